@@ -1,0 +1,1 @@
+"""Engines that turn prompts into bytes. Only they hold a vocabulary."""

@@ -1,0 +1,123 @@
+"""What every backend offers: a few asynchronous operations on plain data that survives JSON."""
+
+from collections.abc import AsyncGenerator, Callable, Sequence
+from dataclasses import dataclass
+from typing import Literal, Protocol
+
+
+class BackendError(Exception):
+    """An expected failure. Its message is one line with the cause and the fix."""
+
+
+@dataclass(frozen=True)
+class Marker:
+    """A control token, placed by id."""
+
+    spelling: str
+
+
+@dataclass(frozen=True)
+class Text:
+    """Text that can never become a control token. Past its budget, it loses its `cut` side."""
+
+    text: str
+    budget: int
+    cut: Literal["start", "end"] = "end"
+    # Whether a SentencePiece vocabulary may put its usual space in front.
+    leading_space: bool = False
+
+
+Segment = Marker | Text
+
+
+@dataclass(frozen=True)
+class Request:
+    segments: tuple[Segment, ...]
+    # The middle as far as the user has written it. It may end inside a token.
+    typed: Text
+    # Requests with one key overwrite each other's cached state; other keys' state is kept.
+    cache_key: str
+    max_tokens: int = 0
+    # Markers that end generation, besides those that the vocabulary calls control tokens.
+    stops: tuple[str, ...] = ()
+    background: bool = False
+
+
+@dataclass(frozen=True)
+class Usage:
+    prompt_tokens: int = 0
+    cached_tokens: int = 0
+
+
+@dataclass(frozen=True)
+class Piece:
+    """One generated token. Its bytes may end inside a character."""
+
+    data: bytes
+    logprob: float = 0.0
+
+
+@dataclass(frozen=True)
+class Finish:
+    reason: Literal["stop", "length"]
+
+
+Event = Usage | Piece | Finish
+
+
+@dataclass(frozen=True)
+class Rendering:
+    """A prompt as the model reads it. Each part is a marker or the text between two."""
+
+    tokens: tuple[int, ...]
+    parts: tuple[Marker | str, ...]
+
+
+@dataclass(frozen=True)
+class ModelInfo:
+    backend: str
+    name: str
+    device: str
+    # The most tokens that a prompt and its answer may have together.
+    window: int
+    # The vocabulary's special tokens, from which the FIM format is told.
+    markers: tuple[str, ...]
+    # What the model's metadata calls it, for formats that share their markers.
+    identity: str = ""
+    # Seconds to read one prompt token and to write one token here; 0 when unknown.
+    read_s: float = 0.0
+    write_s: float = 0.0
+    # Whether one prompt always gets one answer, which may then be remembered.
+    repeatable: bool = True
+
+
+@dataclass(frozen=True)
+class Condition:
+    """What a backend is doing, for the editor's status."""
+
+    phase: Literal["downloading", "loading", "ready", "failed"]
+    message: str = ""
+    percent: int | None = None
+    info: ModelInfo | None = None
+
+
+Report = Callable[[Condition], None]
+
+
+class Backend(Protocol):
+    """Every operation waits for the model, may be cancelled, and fails with `BackendError`."""
+
+    async def describe(self) -> ModelInfo: ...
+
+    async def count(self, texts: Sequence[str]) -> list[int]:
+        """The number of tokens in each text."""
+
+    async def render(self, request: Request) -> Rendering: ...
+
+    def generate(self, request: Request) -> AsyncGenerator[Event, None]:
+        """Streams the greedy continuation, then a `Finish`. Closing the stream stops the work.
+
+        With `max_tokens` of 0 it only warms the cache with the prompt.
+        """
+
+    async def close(self) -> None: ...

@@ -1,0 +1,98 @@
+"""Text to tokens and back, such that a user's text never becomes a control token."""
+
+import re
+from bisect import bisect_left
+from functools import lru_cache
+from itertools import pairwise
+
+import numpy as np
+from numpy.typing import NDArray
+
+from backends.interface import BackendError, Marker, Rendering, Request, Text
+from backends.llama.native import Model
+
+_MARKER_SHAPE = re.compile(r"▁?<(?!0x)[^<>\s]{3,}>|\[[A-Z_/]{3,}\]")
+# Some vocabularies define HTML tags, which are code. No tag has one of these characters.
+_NOT_A_TAG = re.compile(r"[_|｜\[A-Z]")
+# Merges with nothing, so it can take SentencePiece's leading space and then be dropped.
+_SPACE_CATCHER = b"\x01"
+
+
+class Vocabulary:
+    def __init__(self, model: Model) -> None:
+        self._model = model
+        tokens = model.tokens()
+        self.markers = {
+            token.spelling: index
+            for index, token in enumerate(tokens)
+            if token.is_control or _MARKER_SHAPE.fullmatch(token.spelling)
+        }
+        self._marker_spellings = {index: spelling for spelling, index in self.markers.items()}
+        defined = [t for t in tokens if t.is_user_defined and t.spelling in self.markers]
+        silent = {token.spelling for token in defined if _NOT_A_TAG.search(token.spelling)}
+        # A token without bytes is a control token: it ends generation, and healing skips it.
+        self.data = [b"" if t.is_control or t.spelling in silent else t.data for t in tokens]
+
+        by_data = sorted((i for i, data in enumerate(self.data) if data), key=self.data.__getitem__)
+        self._sorted_ids = np.array(by_data, np.int32)
+        self._sorted_data = [self.data[index] for index in by_data]
+
+        spellings = [re.escape(token.spelling.encode()) for token in defined]
+        self._user_defined = re.compile(b"|".join(spellings)) if spellings else None
+        adds_space = self.spell(model.tokenize(b"a")).startswith(b" ")
+        self._catcher_length = len(model.tokenize(_SPACE_CATCHER)) if adds_space else 0
+        # A prompt's segments are the same on every keystroke.
+        self.encode = lru_cache(maxsize=128)(self._encode)
+
+    def spell(self, tokens: list[int]) -> bytes:
+        return b"".join(self.data[token] for token in tokens)
+
+    def starting_with(self, data: bytes) -> NDArray[np.int32]:
+        first = bisect_left(self._sorted_data, data)
+        return self._sorted_ids[first : bisect_left(self._sorted_data, data + b"\xff" * 8, first)]
+
+    def spelled(self, data: bytes) -> NDArray[np.int32]:
+        first = bisect_left(self._sorted_data, data)
+        return self._sorted_ids[first : bisect_left(self._sorted_data, data + b"\0", first)]
+
+    def frame(self, request: Request) -> list[int]:
+        """The prompt up to the typed text. Budgets cut text, never a marker."""
+        tokens = list(self._model.opening)
+        for segment in request.segments:
+            tokens += [self._id(segment)] if isinstance(segment, Marker) else self.fit(segment)
+        return tokens
+
+    def fit(self, text: Text) -> list[int]:
+        tokens = self.encode(text.text, text.leading_space)
+        if text.cut == "end":
+            return list(tokens[: text.budget])
+        return list(tokens[max(len(tokens) - text.budget, 0) :])
+
+    def render(self, request: Request) -> Rendering:
+        parts: list[Marker | str] = [
+            Marker(self._marker_spellings.get(token, "BOS")) for token in self._model.opening
+        ]
+        for segment in (*request.segments, request.typed):
+            parts.append(self._text_within(segment) if isinstance(segment, Text) else segment)
+        return Rendering((*self.frame(request), *self.fit(request.typed)), tuple(parts))
+
+    def _text_within(self, text: Text) -> str:
+        return self.spell(self.fit(text)).decode(errors="replace")
+
+    def _id(self, marker: Marker) -> int:
+        if marker.spelling not in self.markers:
+            raise BackendError(f"The model has no {marker.spelling} token. Set fim_format to auto.")
+        return self.markers[marker.spelling]
+
+    def _encode(self, text: str, leading_space: bool) -> tuple[int, ...]:
+        data = text.encode(errors="replace")
+        # llama.cpp always matches user-defined tokens, so their spellings are broken in two.
+        found = self._user_defined.finditer(data) if self._user_defined else ()
+        breaks = [0, *(match.end() - 1 for match in found), len(data)]
+        tokens: list[int] = []
+        for start, end in pairwise(breaks):
+            if self._catcher_length and not (leading_space and start == 0):
+                tokens += self._model.tokenize(_SPACE_CATCHER + data[start:end])[self._catcher_length :]
+            else:
+                tokens += self._model.tokenize(data[start:end])
+        return tuple(tokens)

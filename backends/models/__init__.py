@@ -1,0 +1,1 @@
+"""Model files: finding them on disk and fetching them from the hub."""

@@ -1,0 +1,36 @@
+"""The models that can be asked for by a short name."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class HubFile:
+    repository: str
+    filename: str
+
+
+@dataclass(frozen=True)
+class Preset:
+    name: str
+    file: HubFile
+    gigabytes: float
+    licence: str
+
+
+def _qwen(size: str, gigabytes: float, licence: str = "Apache-2.0") -> Preset:
+    name = f"qwen2.5-coder-{size.lower()}"
+    file = HubFile(f"ggml-org/Qwen2.5-Coder-{size}-Q8_0-GGUF", f"{name}-q8_0.gguf")
+    return Preset(name, file, gigabytes, licence)
+
+
+PRESETS = {
+    preset.name: preset
+    for preset in (
+        _qwen("0.5B", 0.53),
+        _qwen("1.5B", 1.65),
+        _qwen("3B", 3.29, "Qwen Research (non-commercial)"),
+        _qwen("7B", 8.1),
+    )
+}
+
+SUGGESTED_MODEL = "qwen2.5-coder-1.5b"
