@@ -1,0 +1,33 @@
+"""Pure filters from a suggestion to a better one. One that damages a correct suggestion is wrong."""
+
+from collections.abc import Callable, Iterable
+
+from completion.clean.cut_stutter import cut_stutter
+from completion.clean.drop_overlap import drop_overlap
+from completion.clean.follow_indentation import follow_indentation
+from completion.clean.share_closers import share_closers
+from completion.clean.trim_white_space import trim_white_space
+from completion.clean.unwrap_chat import unwrap_chat
+from completion.cursor import Cursor
+from completion.suggestion import Suggestion
+
+Filter = Callable[[Suggestion, Cursor], Suggestion]
+
+# These make the model's text look like the file's, so that the stop rules can compare the two.
+BEFORE_STOPPING: tuple[Filter, ...] = (unwrap_chat, follow_indentation)
+
+# These fit the finished text to what follows the cursor.
+AFTER_STOPPING: tuple[Filter, ...] = (cut_stutter, share_closers, drop_overlap, trim_white_space)
+
+
+def apply(filters: Iterable[Filter], suggestion: Suggestion, cursor: Cursor) -> Suggestion:
+    for clean in filters:
+        suggestion = clean(suggestion, cursor)
+    return suggestion
+
+
+def fitted(suggestion: Suggestion, cursor: Cursor) -> Suggestion | None:
+    """The suggestion as it is shown, or None if it would add nothing."""
+    suggestion = apply(AFTER_STOPPING, suggestion, cursor)
+    replaced = cursor.line_after[: suggestion.replaces]
+    return suggestion if "".join(suggestion.text.split()) != "".join(replaced.split()) else None

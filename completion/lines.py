@@ -1,0 +1,27 @@
+"""Small facts about lines of text."""
+
+import re
+from collections.abc import Iterator
+
+_LINE = re.compile(r"^.*\S.*$", re.MULTILINE)
+
+
+def with_lf(text: str) -> str:
+    return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
+
+
+def indentation(line: str) -> str:
+    return line[: len(line) - len(line.lstrip(" \t"))]
+
+
+def depth(line: str) -> int:
+    return len(indentation(line).expandtabs(4))
+
+
+def line_start(text: str, position: int) -> int:
+    return text.rfind("\n", 0, position) + 1
+
+
+def filled_lines(text: str) -> Iterator[re.Match[str]]:
+    """The lines that are not blank, with their places."""
+    return _LINE.finditer(text)
