@@ -60,7 +60,10 @@ class Completer:
         output = Output(cursor, policy.scope_at(cursor, options, invoked=invoked), stops)
         usage, generated = Usage(), 0
         try:
-            async with asyncio.timeout(None) as limit, aclosing(self._backend.generate(request)) as events:
+            async with (
+                asyncio.timeout(None) as limit,
+                aclosing(self._backend.generate(request)) as events,
+            ):
                 async for event in events:
                     match event:
                         case Usage():

@@ -57,7 +57,9 @@ def _closers_in(after: str, stack: tuple[Opener, ...], language: Language) -> li
     return [closing for closing in closings if closing.opener is None or closing.opener in stack]
 
 
-def _pair_up(stack: tuple[Opener, ...], candidates: list[Closing], after: str) -> dict[Opener, Closing]:
+def _pair_up(
+    stack: tuple[Opener, ...], candidates: list[Closing], after: str
+) -> dict[Opener, Closing]:
     """A closer that begins its line shows by its indentation whose it is."""
     closers: dict[Opener, Closing] = {}
     waiting = list(candidates)

@@ -58,7 +58,9 @@ class Output:
         draft = clean.apply(clean.BEFORE_STOPPING, text, self._cursor)
         if ending == "time":
             draft = _whole_lines(draft)
-        watch = Watch(draft.text, self._cursor, self._scope, "length" if ending == "length" else "stop")
+        watch = Watch(
+            draft.text, self._cursor, self._scope, "length" if ending == "length" else "stop"
+        )
         if (cut := first_cut(watch)) is not None:
             draft = draft.until(cut)
         elif ending == "length":

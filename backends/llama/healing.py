@@ -30,7 +30,9 @@ def tokens_to_heal(typed: list[int], vocabulary: Vocabulary) -> list[int]:
     return tail[start:]
 
 
-def agreeing_tokens(owed: bytes, vocabulary: Vocabulary, stops: Collection[int]) -> NDArray[np.int32]:
+def agreeing_tokens(
+    owed: bytes, vocabulary: Vocabulary, stops: Collection[int]
+) -> NDArray[np.int32]:
     """The tokens that spell the start of `owed`, or all of it and more. Never a control token."""
     starts = [owed[:length] for length in range(1, len(owed))]
     groups = [vocabulary.starting_with(owed), *map(vocabulary.spelled, starts)]

@@ -40,7 +40,9 @@ llama_cpp.llama_backend_init()
 
 def _logged_failure(otherwise: str) -> NativeError:
     log.debug("llama.cpp said:\n%s", "\n".join(_recent_log))
-    reasons = (line for line in _recent_log if "error" in line or "failed" in line or "invalid" in line)
+    reasons = (
+        line for line in _recent_log if "error" in line or "failed" in line or "invalid" in line
+    )
     return NativeError(next(reasons, otherwise).splitlines()[0])
 
 

@@ -92,7 +92,9 @@ class Vocabulary:
         tokens: list[int] = []
         for start, end in pairwise(breaks):
             if self._catcher_length and not (leading_space and start == 0):
-                tokens += self._model.tokenize(_SPACE_CATCHER + data[start:end])[self._catcher_length :]
+                tokens += self._model.tokenize(_SPACE_CATCHER + data[start:end])[
+                    self._catcher_length :
+                ]
             else:
                 tokens += self._model.tokenize(data[start:end])
         return tuple(tokens)

@@ -28,7 +28,9 @@ def _download(file: HubFile) -> Path:
 
     cached = try_to_load_from_cache(file.repository, file.filename)
     try:
-        return Path(cached if isinstance(cached, str) else hf_hub_download(file.repository, file.filename))
+        return Path(
+            cached if isinstance(cached, str) else hf_hub_download(file.repository, file.filename)
+        )
     except Exception as error:
         raise BackendError(
             f"Cannot download {file.filename} from the hub ({type(error).__name__})."

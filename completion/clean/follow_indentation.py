@@ -45,7 +45,9 @@ def _without_doubled_indent(suggestion: Suggestion, cursor: Cursor) -> Suggestio
     innermost = cursor.nesting.open[-1].closer if cursor.nesting.open else "}"
     if innermost != "}" or not re.search(r"""[\w:;{})\]'"]$""", previous):
         return suggestion  # A continuation line may be as deep as it likes.
-    opens_block = re.search(r"(?:[:{]|\b(?:then|do|else))$|^\s*(?:if|for|while|def|function)\b", previous)
+    opens_block = re.search(
+        r"(?:[:{]|\b(?:then|do|else))$|^\s*(?:if|for|while|def|function)\b", previous
+    )
     deepest = depth(previous) + (depth(_unit_of(cursor) or "\t") if opens_block else 0)
     is_chained = suggestion.text.lstrip().startswith((".", "?", ":", "&&", "||", "+"))
     if depth(typed) >= deepest and not is_chained:

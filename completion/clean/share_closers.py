@@ -14,7 +14,10 @@ def share_closers(suggestion: Suggestion, cursor: Cursor) -> Suggestion:
     shared: list[Closing] = []
     replaces = 0
     for written, existing in _doubled_closers(suggestion.text, cursor):
-        if cursor.after[replaces : existing.start].strip(" \t") or existing.end > cursor.closers_end:
+        if (
+            cursor.after[replaces : existing.start].strip(" \t")
+            or existing.end > cursor.closers_end
+        ):
             suggestion = suggestion.until(written.start)
             break
         shared.append(written)

@@ -97,7 +97,12 @@ _ROWS = (
         ends=("<｜begin▁of▁sentence｜>", "<｜end▁of▁sentence｜>", "<|EOT|>"),
         label="#{path}\n",
     ),
-    Family("codestral", _suffix_first("[SUFFIX]", "[PREFIX]"), ends=("[MIDDLE]",), label="+++++ {path}\n"),
+    Family(
+        "codestral",
+        _suffix_first("[SUFFIX]", "[PREFIX]"),
+        ends=("[MIDDLE]",),
+        label="+++++ {path}\n",
+    ),
     Family(
         "seed-coder",
         _suffix_first("<[fim-suffix]>", "<[fim-prefix]>", "<[fim-middle]>"),

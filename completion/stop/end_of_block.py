@@ -7,7 +7,19 @@ _LEADS_ON = re.compile(
     r"(?:[:=\\]|[-=]>|&&|\|\||\b(?:then|do|else)|\bdo \|.*\||\bfunction\b[^{;]*\))$"
     r"|^\s*(?:@|(?:if|for|while|def|class|module|case|begin)\b[^;}]*$|<\w[^/]*>$)"
 )
-_CARRIES_ON = ("else", "elif", "elsif", "except", "finally", "catch", "rescue", "end", "fi", "done", "esac")
+_CARRIES_ON = (
+    "else",
+    "elif",
+    "elsif",
+    "except",
+    "finally",
+    "catch",
+    "rescue",
+    "end",
+    "fi",
+    "done",
+    "esac",
+)
 _PART_OF_STATEMENT = re.compile(rf"[)\]{{}}]|</|(?:{'|'.join(_CARRIES_ON)}|elseif|until)\b")
 
 
@@ -52,10 +64,14 @@ def _is_unclosed(watch: Watch, position: int) -> bool:
 def _closers_follow(watch: Watch, position: int) -> bool:
     """Whether a stop here would leave closers from the cursor's line dangling."""
     closers, end = watch.cursor.nesting.closers, watch.cursor.closers_end
-    return bool(end) and any(o in closers and closers[o].end <= end for o in watch.open_at(position))
+    return bool(end) and any(
+        o in closers and closers[o].end <= end for o in watch.open_at(position)
+    )
 
 
 def _may_carry_on(line: Line) -> bool:
     start = line.text.lstrip()
-    is_undecided = not line.is_whole and any(word.startswith(start) for word in (*_CARRIES_ON, "</"))
+    is_undecided = not line.is_whole and any(
+        word.startswith(start) for word in (*_CARRIES_ON, "</")
+    )
     return is_undecided or bool(_PART_OF_STATEMENT.match(start))

@@ -28,7 +28,9 @@ def _rounds_of_a_loop(watch: Watch, cycle: list[str]) -> int:
     """Correct code repeats too: a board has rows, and a square has four sides."""
     last = watch.lines[-1]
     stops_halfway = not last.is_whole and cycle[0].rstrip(",").startswith(last.text)
-    if watch.ended == "length" or (watch.ended and stops_halfway and len(last.text) < len(cycle[0]) - 1):
+    if watch.ended == "length" or (
+        watch.ended and stops_halfway and len(last.text) < len(cycle[0]) - 1
+    ):
         return 3
     if all(map(_TABLE_ROW.fullmatch, cycle)):
         return 17

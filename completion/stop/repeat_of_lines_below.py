@@ -38,4 +38,6 @@ def _repeats(watch: Watch, index: int) -> bool:
 
 
 def _is_same(line: Line, existing: str, *, may_be_cut: bool) -> bool:
-    return line.text == existing or (may_be_cut and not line.is_whole and existing.startswith(line.text))
+    return line.text == existing or (
+        may_be_cut and not line.is_whole and existing.startswith(line.text)
+    )
