@@ -1,0 +1,230 @@
+"""Writes a GGUF of under a megabyte, with seeded random weights, that llama.cpp really runs.
+
+It writes printable nonsense that depends on the whole prompt, and never stops unless it is given
+a favourite control token.
+"""
+
+from collections import Counter
+from dataclasses import dataclass, replace
+from functools import cache
+from itertools import pairwise
+
+import numpy as np
+from gguf import GGUFWriter, TokenType
+
+
+@dataclass(frozen=True)
+class Tiny:
+    name: str
+    # The first ends a text. The second opens one, if `adds_bos`.
+    control: tuple[str, ...]
+    user_defined: tuple[str, ...] = ()
+    adds_bos: bool = False
+    is_sentencepiece: bool = False
+    is_recurrent: bool = False
+    # A special token that outscores all others after any prompt.
+    favourite: str | None = None
+
+
+def _piped(names):
+    return tuple(f"<|{name}|>" for name in names.split())
+
+
+_FIM = _piped("fim_prefix fim_suffix fim_middle")
+_STARCODER_FIM = ("<|endoftext|>", "<fim_prefix>", "<fim_suffix>", "<fim_middle>", "<fim_pad>")
+
+QWEN = Tiny(
+    "Tiny Qwen",
+    (*_piped("endoftext im_start im_end fim_pad repo_name file_sep"), *_FIM),
+    user_defined=("<tool_call>", "</tool_call>"),
+)
+WITHOUT_FIM = Tiny("Tiny Chat", _piped("endoftext im_start im_end"))
+RECURRENT = replace(QWEN, name="Tiny Mamba", is_recurrent=True)
+
+# Spelled out apart from the product's table, so that a slip in either one shows.
+BY_FAMILY = {
+    "qwen": QWEN,
+    "codegemma": Tiny(
+        "Tiny CodeGemma",
+        ("<eos>", "<bos>", "<start_of_turn>", "<end_of_turn>"),
+        user_defined=(*_FIM, "<|file_separator|>", "<table>", "</table>"),
+        adds_bos=True,
+        is_sentencepiece=True,
+    ),
+    "granite": Tiny("Tiny Granite", (*_piped("end_of_text start_of_role end_of_role"), *_FIM)),
+    "mellum": Tiny("Tiny Mellum", (*_STARCODER_FIM, "<filename>", "<reponame>")),
+    "starcoder2": Tiny("Tiny StarCoder2", (*_STARCODER_FIM, "<repo_name>", "<file_sep>")),
+    "codellama": Tiny(
+        "Tiny CodeLlama",
+        ("</s>", "<s>", "▁<PRE>", "▁<SUF>", "▁<MID>", "▁<EOT>"),
+        adds_bos=True,
+        is_sentencepiece=True,
+    ),
+    "deepseek": Tiny(
+        "Tiny DeepSeek",
+        ("<｜end▁of▁sentence｜>", "<｜begin▁of▁sentence｜>"),
+        user_defined=("<｜fim▁begin｜>", "<｜fim▁hole｜>", "<｜fim▁end｜>", "<|EOT|>"),
+        adds_bos=True,
+    ),
+    "codestral": Tiny(
+        "Tiny Codestral",
+        ("</s>", "<s>", "[INST]", "[PREFIX]", "[MIDDLE]", "[SUFFIX]"),
+        adds_bos=True,
+        is_sentencepiece=True,
+    ),
+    "seed-coder": Tiny(
+        "Tiny Seed-Coder",
+        ("<[end▁of▁sentence]>", "<[begin▁of▁sentence]>"),
+        user_defined=("<[fim-prefix]>", "<[fim-suffix]>", "<[fim-middle]>"),
+    ),
+}
+
+_WORDS = """
+    and append args as class const count data def dict else false for from function get if import
+    in index int is item items key len let line list name none not or path print range result
+    return self str sum text total true update value values while with
+"""
+_OTHER_TOKENS = (
+    *(" " * width for width in (2, 3, 4, 7, 8, 11, 12)),
+    *("\n\n", ":\n", ")\n", "):\n", "()", "({", "})", "})\n", '("', '")', '":', "(key", "(self"),
+    *(" =", " ==", " +", " +=", " -", " *", " (", " [", " {", ' "', " #", "é"),
+)
+
+_WIDTH, _HEADS, _LAYERS, _WINDOW = 32, 2, 2, 8192
+
+
+def write_tiny_gguf(path, tiny=QWEN):
+    """Returns `path`."""
+    writer = GGUFWriter(path, "mamba" if tiny.is_recurrent else "qwen2")
+    writer.add_name(tiny.name)
+    writer.add_context_length(_WINDOW)
+    writer.add_embedding_length(_WIDTH)
+    writer.add_block_count(_LAYERS)
+    writer.add_layer_norm_rms_eps(1e-6)
+    biases = _add_vocabulary(writer, tiny)
+
+    rng = np.random.default_rng(0)
+
+    def add(name, *shape):
+        weights = rng.normal(0, 2 / shape[-1] ** 0.5, shape) if len(shape) > 1 else np.ones(shape)
+        writer.add_tensor(name, weights.astype(np.float32))
+
+    add("token_embd.weight", len(biases), _WIDTH)
+    add("output_norm.weight", _WIDTH)
+    add("output.weight", len(biases), _WIDTH)
+    if tiny.is_recurrent:
+        _add_mamba_layers(writer, add)
+    else:
+        writer.add_tensor("output.bias", np.array(biases, np.float32))
+        _add_transformer_layers(writer, add)
+
+    writer.write_header_to_file()
+    writer.write_kv_data_to_file()
+    writer.write_tensors_to_file()
+    writer.close()
+    return path
+
+
+def _add_transformer_layers(writer, add):
+    writer.add_feed_forward_length(_WIDTH)
+    writer.add_head_count(_HEADS)
+    writer.add_head_count_kv(_HEADS)
+    for layer in range(_LAYERS):
+        for norm in ("attn_norm", "ffn_norm"):
+            add(f"blk.{layer}.{norm}.weight", _WIDTH)
+        for matrix in ("attn_q", "attn_k", "attn_v", "attn_output"):
+            add(f"blk.{layer}.{matrix}.weight", _WIDTH, _WIDTH)
+        for matrix in ("ffn_gate", "ffn_up", "ffn_down"):
+            add(f"blk.{layer}.{matrix}.weight", _WIDTH, _WIDTH)
+
+
+def _add_mamba_layers(writer, add):
+    inner, kernel, state, rank = 2 * _WIDTH, 4, 16, 2
+    writer.add_ssm_inner_size(inner)
+    writer.add_ssm_conv_kernel(kernel)
+    writer.add_ssm_state_size(state)
+    writer.add_ssm_time_step_rank(rank)
+    shapes = {
+        "attn_norm.weight": (_WIDTH,),
+        "ssm_in.weight": (2 * inner, _WIDTH),
+        "ssm_conv1d.weight": (inner, kernel),
+        "ssm_conv1d.bias": (inner,),
+        "ssm_x.weight": (rank + 2 * state, inner),
+        "ssm_dt.weight": (inner, rank),
+        "ssm_dt.bias": (inner,),
+        "ssm_a": (inner, state),
+        "ssm_d": (inner,),
+        "ssm_out.weight": (_WIDTH, inner),
+    }
+    for layer in range(_LAYERS):
+        for name, shape in shapes.items():
+            add(f"blk.{layer}.{name}", *shape)
+
+
+def _add_vocabulary(writer, tiny):
+    """Returns each token's bias, which keeps the model to printable text."""
+    ordinary = _sentencepiece(writer) if tiny.is_sentencepiece else _byte_level_bpe(writer)
+    special = [(spelling, TokenType.CONTROL) for spelling in tiny.control]
+    special += [(spelling, TokenType.USER_DEFINED) for spelling in tiny.user_defined]
+    tokens = [*ordinary, *((spelling, kind, b"\0") for spelling, kind in special)]
+    writer.add_token_list([spelling for spelling, _, _ in tokens])
+    writer.add_token_types([kind for _, kind, _ in tokens])
+    if tiny.is_sentencepiece:
+        writer.add_token_scores([-float(index) for index in range(len(tokens))])
+    writer.add_eos_token_id(len(ordinary))
+    writer.add_bos_token_id(len(ordinary) + tiny.adds_bos)
+    writer.add_add_bos_token(tiny.adds_bos)
+
+    def bias(spelling, data):
+        if spelling == tiny.favourite:
+            return 100
+        return 0 if all(byte == 10 or 32 <= byte < 127 for byte in data) else -100
+
+    return [bias(spelling, data) for spelling, _, data in tokens]
+
+
+def _byte_level_bpe(writer):
+    # GPT-2's alphabet: visible bytes stand for themselves, and the rest move past U+00FF.
+    visible = [*range(0x21, 0x7F), *range(0xA1, 0xAD), *range(0xAE, 0x100)]
+    hidden = [byte for byte in range(256) if byte not in visible]
+    letters = {byte: chr(byte) for byte in visible}
+    letters |= {byte: chr(256 + index) for index, byte in enumerate(hidden)}
+
+    def spell(data):
+        return "".join(letters[byte] for byte in data)
+
+    writer.add_tokenizer_model("gpt2")
+    writer.add_tokenizer_pre("qwen2")
+    writer.add_token_merges([f"{spell(left)} {spell(right)}" for left, right in _merges()])
+    pieces = dict.fromkeys([*(bytes([byte]) for byte in range(256)), *map(b"".join, _merges())])
+    return [(spell(piece), TokenType.NORMAL, piece) for piece in pieces]
+
+
+def _sentencepiece(writer):
+    writer.add_tokenizer_model("llama")
+    pieces = dict.fromkeys([*map(b"".join, _merges()), *(bytes([byte]) for byte in range(32, 127))])
+    return [
+        ("<unk>", TokenType.UNKNOWN, b"\0"),
+        *((f"<0x{byte:02X}>", TokenType.BYTE, bytes([byte])) for byte in range(256)),
+        *(
+            (piece.decode().replace(" ", "▁"), TokenType.NORMAL, piece)
+            for piece in pieces
+            if b"\n" not in piece
+        ),
+    ]
+
+
+@cache
+def _merges():
+    """Byte-pair training, run until every listed word is one token."""
+    words = [*_WORDS.split(), *(f" {word}" for word in _WORDS.split()), *_OTHER_TOKENS]
+    splits = [[bytes([byte]) for byte in word.encode()] for word in words]
+    merges = []
+    while pairs := Counter(pair for split in splits for pair in pairwise(split)):
+        ((pair, _),) = pairs.most_common(1)
+        merges.append(pair)
+        for split in splits:
+            for index in range(len(split) - 1):
+                if tuple(split[index : index + 2]) == pair:
+                    split[index : index + 2] = [b"".join(pair)]
+    return merges
