@@ -1,0 +1,113 @@
+"""The commands and their flags. Their work is in `commands/`."""
+
+import asyncio
+import logging
+import os
+import sys
+from collections.abc import Callable, Coroutine
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, NoReturn
+
+import click
+
+from backends.interface import BackendError
+from infilld import __version__
+from infilld.errors import CommandError
+from infilld.flags import Flags
+
+Command = Callable[..., int]
+
+_location = click.argument("location", metavar="FILE:LINE:COL")
+_json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+
+
+def _settings_flags(command: Command) -> Command:
+    model = click.option("--model", help="A preset's name, a .gguf path, or hf:OWNER/REPO/FILE.")
+    assign = click.option(
+        "--set", "assignments", multiple=True, metavar="KEY=VALUE", help="Change a setting."
+    )
+    return model(assign(command))
+
+
+def _engine_flags(command: Command) -> Command:
+    standalone = click.option("--standalone", is_flag=True, help="Keep the model in this process.")
+    replay = click.option(
+        "--replay",
+        type=click.Path(dir_okay=False, path_type=Path),
+        help="Load no model: this file's text stands for its output.",
+    )
+    return standalone(replay(command))
+
+
+@click.group(context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(__version__, prog_name="infilld")
+def infilld() -> None:
+    """Code completion from a local fill-in-the-middle model."""
+
+
+@infilld.command()
+@click.option("--stdio", is_flag=True, expose_value=False, help="Accepted; it is the only way.")
+@_settings_flags
+@_engine_flags
+def serve(**flags: Any) -> int:
+    """Speak LSP on standard input and output."""
+    from infilld.commands.serve import serve
+
+    return _finish(serve(Flags(**flags)))
+
+
+@infilld.command()
+@_location
+@_settings_flags
+@_engine_flags
+@_json
+def complete(location: str, as_json: bool, **flags: Any) -> int:
+    """Print the suggestion at a place. Lines and columns count from 1."""
+    from infilld.commands.complete import complete
+
+    return _finish(complete(location, Flags(**flags), as_json=as_json))
+
+
+@infilld.command()
+@_location
+@_settings_flags
+@click.option("--standalone", is_flag=True, help="Keep the model in this process.")
+@_json
+def prompt(location: str, as_json: bool, **flags: Any) -> int:
+    """Show the exact prompt at a place, with the control tokens marked."""
+    from infilld.commands.prompt import prompt
+
+    return _finish(prompt(location, Flags(**flags), as_json=as_json))
+
+
+def run() -> NoReturn:
+    logging.basicConfig(format="infilld: %(message)s")
+    try:
+        status = infilld.main(prog_name="infilld", standalone_mode=False)
+    except click.exceptions.NoArgsIsHelpError as error:
+        error.show()
+        status = error.exit_code
+    except click.ClickException as error:
+        status = _fail(f"{error.format_message()} See infilld --help.", error.exit_code)
+    except CommandError as error:
+        status = _fail(str(error), error.exit_status)
+    except BackendError as error:
+        status = _fail(str(error), 1)
+    except click.Abort:
+        status = 130
+    for stream in (sys.stdout, sys.stderr):
+        with suppress(OSError):
+            stream.flush()
+    # A thread may be deep in native code, loading a model. There is nothing to wait for.
+    os._exit(status)
+
+
+def _finish(work: Coroutine[Any, Any, int]) -> int:
+    """Unlike `asyncio.run`, does not wait for background work."""
+    return asyncio.new_event_loop().run_until_complete(work)
+
+
+def _fail(message: str, status: int) -> int:
+    click.echo(f"infilld: {' '.join(message.splitlines())}", err=True)
+    return status

@@ -1,0 +1,23 @@
+from pathlib import Path
+
+from infilld import __version__
+from infilld.flags import Flags
+from lsp.server import Server
+from lsp.service import Listener, Service
+from lsp.transport import claim_stdio
+
+
+async def serve(flags: Flags) -> int:
+    # The settings need pydantic, which is slow to import: `initialize` waits for it only if it must.
+    if flags.assignments or flags.model == "":
+        from infilld.settings.layer import from_flags
+
+        from_flags(flags.model, flags.assignments)
+
+    def start_service(folder: Path | None, initialization: object, listener: Listener) -> Service:
+        from infilld.service import LiveService
+
+        return LiveService(flags, folder, initialization, listener)
+
+    incoming, outgoing = claim_stdio()
+    return await Server(outgoing, start_service, __version__).run(incoming)

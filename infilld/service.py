@@ -1,0 +1,76 @@
+"""Keeps a running server's objects in step with its settings."""
+
+import asyncio
+from pathlib import Path
+
+from backends.interface import Backend, Condition
+from completion.completer import Completer
+from infilld.flags import Flags
+from infilld.settings import layer
+from infilld.settings.sources import Sources
+from infilld.wiring import BackendChoice, options_of, unless_auto
+from lsp.service import Listener, Setup
+
+
+class LiveService:
+    """One backend, chosen by the first folder's settings, and one completer for each root."""
+
+    def __init__(
+        self, flags: Flags, folder: Path | None, initialization: object, listener: Listener
+    ) -> None:
+        self._flags = flags
+        self._folder = folder
+        self._listener = listener
+        self._sources = Sources(
+            layer.from_flags(flags.model, flags.assignments),
+            layer.from_mapping(initialization, "initializationOptions", folder or Path.cwd()),
+        )
+        self._choice: BackendChoice | None = None
+        self._backend: Backend | None = None
+        self._completers: dict[Path | None, Completer] = {}
+        self._problems: dict[Path | None, tuple[str, ...]] = {}
+        self._closing: set[asyncio.Task[None]] = set()
+
+    def configure(self, editor_settings: object) -> None:
+        folder = self._folder or Path.cwd()
+        self._sources.set_editor(layer.from_mapping(editor_settings, "the editor", folder))
+        self._problems.clear()
+
+    def setup_for(self, root: Path | None) -> Setup:
+        backend = self._current_backend()
+        resolved = self._sources.resolve(root)
+        self._note_problems(root, resolved.errors + resolved.refusals)
+        options = options_of(resolved)
+        if root not in self._completers:
+            self._completers[root] = Completer(backend, options, root.name if root else "workspace")
+        self._completers[root].options = options
+        settings = resolved.settings
+        return Setup(self._completers[root], settings.caret, unless_auto(settings.debounce_ms))
+
+    def _note_problems(self, root: Path | None, problems: tuple[str, ...]) -> None:
+        if self._problems.get(root) != problems:
+            # What other roots have on record may be about a shared file that has since changed.
+            resolved = {each: self._sources.resolve(each) for each in (*self._problems, root)}
+            self._problems = {each: r.errors + r.refusals for each, r in resolved.items()}
+            every = dict.fromkeys(line for lines in self._problems.values() for line in lines)
+            self._listener.settings_checked(list(every))
+
+    def _current_backend(self) -> Backend:
+        choice = BackendChoice.of(self._sources.resolve(self._folder).settings, self._flags.replay)
+        if self._backend is None or choice != self._choice:
+            self._retire_backend()
+            self._choice = choice
+
+            def report(condition: Condition) -> None:
+                if self._choice is choice:
+                    self._listener.backend_changed(condition)
+
+            self._backend = choice.open(report)
+        return self._backend
+
+    def _retire_backend(self) -> None:
+        self._completers.clear()
+        if self._backend:
+            closing = asyncio.create_task(self._backend.close())
+            self._closing.add(closing)
+            closing.add_done_callback(self._closing.discard)

@@ -1,0 +1,1 @@
+"""The settings, and the places that they come from."""

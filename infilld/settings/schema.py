@@ -1,0 +1,108 @@
+"""Every setting, with its type, default and meaning. The manual and the editors follow this."""
+
+import json
+import re
+from typing import Annotated, Any, Literal
+
+from pathspec import GitIgnoreSpec
+from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator
+from pydantic_settings import NoDecode
+
+from completion.prompt.families import FAMILIES
+
+
+def _as_list(value: object) -> object:
+    """Flags and variables spell a list as JSON, or with commas."""
+    if not isinstance(value, str):
+        return () if value == {} else value
+    if re.match(r'\s*\[\s*["\]]', value):
+        return json.loads(value)
+    return [part.strip() for part in value.split(",") if part.strip()]
+
+
+Auto = Literal["auto"]
+Names = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_as_list)]
+Share = Annotated[float, Field(ge=0, le=1)]
+
+# A cloned repository must not choose what runs, or where code is sent.
+USER_ONLY = frozenset({"model", "endpoint", "api", "api_key"})
+# A workspace file adds to these, so that it cannot lift what the user has excluded.
+EXCLUSIONS = frozenset({"exclude", "disabled_languages"})
+
+
+class Settings(BaseModel):
+    model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True)
+
+    model: Annotated[str, Field(min_length=1)] = "auto"
+    """A preset's name, a `.gguf` path, or `hf:OWNER/REPO/FILE`."""
+
+    fim_format: str = Field("auto", json_schema_extra={"enum": ["auto", *FAMILIES]})
+    """The prompt format. `auto` tells it from the model's vocabulary."""
+
+    gpu_layers: Auto | Annotated[int, Field(ge=0, le=9999)] = "auto"
+    """How many of the model's layers go to the GPU."""
+
+    threads: Auto | Annotated[int, Field(ge=1, le=512)] = "auto"
+    """How many CPU threads run the model."""
+
+    context_tokens: Auto | Annotated[int, Field(ge=4)] = "auto"
+    """The most tokens that a prompt may have."""
+
+    suffix_share: Share = 0.25
+    """The part of the current file's budget that goes to the text after the cursor."""
+
+    max_tokens: Annotated[int, Field(ge=1)] = 256
+    """The most tokens generated for a suggestion."""
+
+    max_ms: Annotated[int, Field(ge=0, le=3_600_000)] = 250
+    """While typing: the first line is finished, then whole lines are added for this long."""
+
+    multiline: Literal["auto", "always", "never"] = "auto"
+    """Whether a suggestion may have several lines. `auto` gives one statement with its block."""
+
+    auto_trigger: bool = True
+    """Whether typing asks for a suggestion. Asking by hand always works."""
+
+    debounce_ms: Auto | Annotated[int, Field(ge=0, le=60_000)] = "auto"
+    """How long a keystroke waits for the next one before the model is asked."""
+
+    cross_file: bool = True
+    """Whether the prompt may hold parts of other files."""
+
+    min_confidence: Share = 0.0
+    """While typing, suggestions that the model is less sure of are not shown. 0 shows all."""
+
+    exclude: Names = ()
+    """Gitignore patterns for files that get no suggestions and never enter a prompt."""
+
+    disabled_languages: Names = ()
+    """Language ids that get no suggestions."""
+
+    idle_unload_s: Annotated[float, Field(ge=0, le=10**8)] = 900
+    """Seconds until an unused model is unloaded. 0 keeps it loaded."""
+
+    caret: Literal["command", "snippet", "none"] = "command"
+    """How the caret reaches the place where the model put `<|cursor|>`."""
+
+    @field_validator("*", mode="before")
+    @classmethod
+    def _refuse_flag_as_number(cls, value: Any, info: Any) -> Any:
+        if isinstance(value, bool) and cls.model_fields[info.field_name].annotation is not bool:
+            raise ValueError("it is not a switch")
+        return value
+
+    @field_validator("fim_format")
+    @classmethod
+    def _is_known_family(cls, name: str) -> str:
+        if name != "auto" and name not in FAMILIES:
+            raise ValueError("unknown family")
+        return name
+
+    @field_validator("exclude")
+    @classmethod
+    def _are_patterns(cls, patterns: tuple[str, ...]) -> tuple[str, ...]:
+        try:
+            GitIgnoreSpec.from_lines(patterns)
+        except re.error as error:
+            raise ValueError("not a pattern") from error
+        return patterns

@@ -1,0 +1,48 @@
+"""What the one-off commands share: their settings, their completer and their output."""
+
+import json
+import sys
+from pathlib import Path
+
+import click
+
+from backends.interface import Condition
+from completion.completer import Completer
+from infilld.errors import CommandError
+from infilld.flags import Flags
+from infilld.settings import layer
+from infilld.settings.sources import Resolved, Sources
+from infilld.wiring import BackendChoice, options_of
+
+
+def settings_at(root: Path, flags: Flags) -> Resolved:
+    resolved = Sources(layer.from_flags(flags.model, flags.assignments)).resolve(root)
+    if resolved.errors:
+        raise CommandError(resolved.errors[0])
+    for refusal in resolved.refusals:
+        warn(refusal)
+    return resolved
+
+
+def completer_at(root: Path, flags: Flags) -> Completer:
+    resolved = settings_at(root, flags)
+    backend = BackendChoice.of(resolved.settings, flags.replay).open(show_condition)
+    return Completer(backend, options_of(resolved), root.name)
+
+
+def show_condition(condition: Condition) -> None:
+    if condition.phase == "ready" and condition.message:
+        warn(condition.message)
+
+
+def warn(message: str) -> None:
+    click.echo(f"infilld: {message}", err=True)
+
+
+def print_result(text: str) -> None:
+    """As UTF-8 and untouched, whatever the locale."""
+    sys.stdout.buffer.write(f"{text}\n".encode(errors="replace"))
+
+
+def print_json(result: object) -> None:
+    print_result(json.dumps(result))

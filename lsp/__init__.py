@@ -1,0 +1,1 @@
+"""The Language Server Protocol: messages, positions and open documents."""

@@ -1,0 +1,73 @@
+"""The server's life: `initialize`, `shutdown` and `exit`."""
+
+import asyncio
+import logging
+import threading
+from collections.abc import Callable
+from typing import TYPE_CHECKING, BinaryIO
+
+from lsprotocol import types
+
+from lsp.capabilities import capabilities, encoding_for
+from lsp.connection import Connection
+from lsp.service import StartService
+from lsp.transport import BrokenFrameError, read_messages
+
+if TYPE_CHECKING:
+    from lsp.session import Session
+
+log = logging.getLogger(__name__)
+
+
+class Server:
+    def __init__(self, outgoing: BinaryIO, start_service: StartService, version: str) -> None:
+        self._start_service = start_service
+        self._version = version
+        self._loop = asyncio.get_running_loop()
+        self._exit_code: asyncio.Future[int] = self._loop.create_future()
+        self._client: types.InitializeParams | None = None
+        self._session: Session | None = None
+        self._connection = Connection(outgoing)
+        self._connection.on(types.INITIALIZE, types.InitializeParams, self._initialize)
+        self._connection.on_bare(types.SHUTDOWN, self._shut_down)
+        self._connection.on_bare(types.EXIT, self._exit)
+
+    async def run(self, incoming: BinaryIO) -> int:
+        """Serves until the editor leaves, and returns the exit status."""
+        threading.Thread(target=self._read, args=(incoming,), name="reader", daemon=True).start()
+        return await self._exit_code
+
+    def _read(self, incoming: BinaryIO) -> None:
+        try:
+            for body in read_messages(incoming):
+                self._on_loop(self._receive, body)
+        except (BrokenFrameError, OSError) as error:
+            log.error("Cannot read from the editor: %s.", error)
+        self._on_loop(self._exit)
+
+    def _on_loop(self, callback: Callable[..., None], *arguments: object) -> None:
+        self._loop.call_soon_threadsafe(callback, *arguments)
+
+    def _receive(self, body: bytes) -> None:
+        self._connection.receive(body)
+        if self._client and not self._session:
+            # Only now, so that the reply to `initialize` waits for none of its imports.
+            from lsp.session import Session
+
+            encoding = encoding_for(self._client.capabilities)
+            self._session = Session(self._connection, self._client, encoding, self._start_service)
+
+    def _initialize(self, params: types.InitializeParams) -> types.InitializeResult:
+        self._client = params
+        self._connection.phase = "running"
+        about = types.ServerInfo("infilld", self._version)
+        return types.InitializeResult(capabilities(params.capabilities), about)
+
+    def _shut_down(self) -> None:
+        self._connection.phase = "shut down"
+        if self._session:
+            self._session.end()
+
+    def _exit(self) -> None:
+        if not self._exit_code.done():
+            self._exit_code.set_result(0 if self._connection.phase == "shut down" else 1)
