@@ -8,6 +8,17 @@ from typing import Literal, Protocol
 class BackendError(Exception):
     """An expected failure. Its message is one line with the cause and the fix."""
 
+    def __init__(self, message: str) -> None:
+        # Paths and native libraries' reasons may hold line breaks.
+        super().__init__(" ".join(message.splitlines()))
+
+
+class UnloadedError(BackendError):
+    """The backend was closed before it could answer."""
+
+    def __init__(self) -> None:
+        super().__init__("The model was unloaded. Ask again.")
+
 
 @dataclass(frozen=True)
 class Marker:

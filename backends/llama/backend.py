@@ -4,7 +4,15 @@ import asyncio
 from collections.abc import AsyncGenerator, Sequence
 from contextlib import ExitStack, suppress
 
-from backends.interface import BackendError, Event, Finish, ModelInfo, Rendering, Request
+from backends.interface import (
+    BackendError,
+    Event,
+    Finish,
+    ModelInfo,
+    Rendering,
+    Request,
+    UnloadedError,
+)
 from backends.llama.decoding import Decoding
 from backends.llama.engine import Engine, Job
 from backends.llama.vocabulary import Vocabulary
@@ -18,17 +26,21 @@ class LlamaBackend:
         self._vocabulary = vocabulary
         self._engine = engine
         self._resources = resources
+        self._is_closed = False
 
     async def describe(self) -> ModelInfo:
         return self.info
 
     async def count(self, texts: Sequence[str]) -> list[int]:
+        self._check_open()
         return [len(self._vocabulary.encode(text, False)) for text in texts]
 
     async def render(self, request: Request) -> Rendering:
+        self._check_open()
         return self._vocabulary.render(request)
 
     async def generate(self, request: Request) -> AsyncGenerator[Event, None]:
+        self._check_open()
         loop = asyncio.get_running_loop()
         events: asyncio.Queue[Event | BackendError] = asyncio.Queue()
 
@@ -50,4 +62,10 @@ class LlamaBackend:
             self._engine.withdraw(job)
 
     async def close(self) -> None:
-        await asyncio.to_thread(self._resources.close)
+        self._is_closed = True
+        await asyncio.to_thread(self._resources.pop_all().close)
+
+    def _check_open(self) -> None:
+        """A closed model's memory is freed, so even tokenizing would crash the process."""
+        if self._is_closed:
+            raise UnloadedError

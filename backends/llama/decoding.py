@@ -35,6 +35,8 @@ class Decoding:
             raise BackendError(f"The prompt is over {window} tokens. Lower context_tokens.")
         self._healed = tokens_to_heal(typed, vocabulary)
         self.tokens = self.prompt[: len(self.prompt) - len(self._healed)]
+        if not self.tokens:
+            raise BackendError("The prompt has no markers. Send a fill-in-the-middle frame.")
 
     def run(self, cache: KvCache) -> Iterator[Event | Need]:
         yield Usage(len(self.prompt), cache.known(self.prompt))

@@ -5,7 +5,7 @@ import threading
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
-from backends.interface import BackendError, Event, Finish
+from backends.interface import BackendError, Event, Finish, UnloadedError
 from backends.llama.cache import KvCache, shared_length
 from backends.llama.decoding import Decoding, Need
 from backends.llama.native import Context
@@ -64,7 +64,7 @@ class Engine:
         with self._changed:
             self._closing = True
             for job in self._jobs:
-                job.emit(BackendError("The model was unloaded. Ask again."))
+                job.emit(UnloadedError())
             self._jobs.clear()
             self._reconsider()
         self._thread.join()

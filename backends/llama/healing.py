@@ -34,14 +34,12 @@ def agreeing_tokens(
     owed: bytes, vocabulary: Vocabulary, stops: Collection[int]
 ) -> NDArray[np.int32]:
     """The tokens that spell the start of `owed`, or all of it and more. Never a control token."""
-    starts = [owed[:length] for length in range(1, len(owed))]
-    groups = [vocabulary.starting_with(owed), *map(vocabulary.spelled, starts)]
-    # Tokenizers join a space to the word after it, so a model that wrote the space alone would
-    # be expecting a number, and be forced into a spelling that it has never seen.
-    joined = [
-        group
-        for start, group in zip([b"", *starts], groups, strict=True)
-        if not (start.endswith(b" ") and owed[len(start) : len(start) + 1].isalpha())
-    ]
-    allowed = np.concatenate(joined if any(map(len, joined)) else groups)
+    groups = [vocabulary.starting_with(owed)]
+    groups += [vocabulary.spelled(owed[:length]) for length in range(2, len(owed))]
+    # Tokenizers join a single space to the word after it, so a model that wrote the space alone
+    # would be expecting a number, and be forced into a spelling that it has never seen.
+    starts_word = owed.startswith(b" ") and owed[1:2].isalpha() and any(map(len, groups))
+    if len(owed) > 1 and not starts_word:
+        groups.append(vocabulary.spelled(owed[:1]))
+    allowed = np.concatenate(groups)
     return allowed[~np.isin(allowed, list(stops))]

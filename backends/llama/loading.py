@@ -1,5 +1,6 @@
 """From a GGUF file to a running backend."""
 
+import logging
 import time
 from contextlib import ExitStack
 from pathlib import Path
@@ -14,18 +15,27 @@ from backends.llama.vocabulary import Vocabulary
 from backends.models.presets import SUGGESTED_MODEL
 from backends.spec import ModelSpec
 
+log = logging.getLogger(__name__)
+
 _ALL_LAYERS = 999
 _PROBE_TOKENS = 24
 
 
 def load(path: Path, spec: ModelSpec) -> LlamaBackend:
     """Blocks for seconds, so call it on a thread."""
-    layers = _ALL_LAYERS if spec.gpu_layers is None else spec.gpu_layers
+    has_gpu = native.can_offload()
+    if has_gpu and spec.gpu_layers is None:
+        try:
+            return _load(path, spec, _ALL_LAYERS)
+        except native.NativeError as error:
+            log.warning("Cannot load %s on the GPU (%s). Trying the CPU.", path.name, error)
+    layers = (spec.gpu_layers or 0) if has_gpu else 0
     try:
-        return _load(path, spec, layers if native.can_offload() else 0)
+        return _load(path, spec, layers)
     except native.NativeError as error:
+        fix = "Lower gpu_layers" if layers else "Fetch it again"
         raise BackendError(
-            f"Cannot load {path} ({error}). Fetch it again, or try --model {SUGGESTED_MODEL}."
+            f"Cannot load {path} ({error}). {fix}, or try --model {SUGGESTED_MODEL}."
         ) from error
 
 
@@ -45,7 +55,7 @@ def _load(path: Path, spec: ModelSpec, gpu_layers: int) -> LlamaBackend:
         resources.callback(context.close)
 
         vocabulary = Vocabulary(model)
-        read_s, write_s = _measure(context)
+        read_s, write_s = _measure(context, min(_PROBE_TOKENS, window))
         info = ModelInfo(
             backend="llama.cpp",
             name=path.name,
@@ -64,7 +74,7 @@ def _load(path: Path, spec: ModelSpec, gpu_layers: int) -> LlamaBackend:
         return LlamaBackend(info, vocabulary, engine, resources.pop_all())
 
 
-def _measure(context: native.Context) -> tuple[float, float]:
+def _measure(context: native.Context, probe_tokens: int) -> tuple[float, float]:
     """Seconds to read a token and to write one."""
 
     def seconds(tokens: int) -> float:
@@ -73,4 +83,4 @@ def _measure(context: native.Context) -> tuple[float, float]:
         return time.perf_counter() - started
 
     seconds(1)  # Pages the weights in.
-    return seconds(_PROBE_TOKENS) / _PROBE_TOKENS, seconds(1)
+    return seconds(probe_tokens) / probe_tokens, seconds(1)

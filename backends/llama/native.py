@@ -29,12 +29,13 @@ class NativeError(Exception):
     """llama.cpp refused a call. The message is its own reason, where it logged one."""
 
 
-@llama_cpp.llama_log_callback
 def _keep_log(_level: int, text: bytes, _data: object) -> None:
     _recent_log.append(text.decode(errors="replace").strip())
 
 
-llama_cpp.llama_log_set(_keep_log, ctypes.c_void_p(0))
+# llama.cpp holds only a pointer, so this name keeps the callback alive.
+_log_callback = llama_cpp.llama_log_callback(_keep_log)
+llama_cpp.llama_log_set(_log_callback, ctypes.c_void_p(0))
 llama_cpp.llama_backend_init()
 
 
@@ -179,7 +180,8 @@ class Context:
 
     def restore(self, state: State) -> bool:
         self._forget_from(0)
-        return llama_cpp.llama_state_seq_set_data(self._handle, _pointer(state), state.size, 0) > 0
+        read = llama_cpp.llama_state_seq_set_data(self._handle, _pointer(state), state.size, 0)
+        return bool(read)
 
     def close(self) -> None:
         llama_cpp.llama_batch_free(self._batch)

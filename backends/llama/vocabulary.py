@@ -64,9 +64,8 @@ class Vocabulary:
 
     def fit(self, text: Text) -> list[int]:
         tokens = self.encode(text.text, text.leading_space)
-        if text.cut == "end":
-            return list(tokens[: text.budget])
-        return list(tokens[max(len(tokens) - text.budget, 0) :])
+        kept = min(max(text.budget, 0), len(tokens))
+        return list(tokens[:kept] if text.cut == "end" else tokens[len(tokens) - kept :])
 
     def render(self, request: Request) -> Rendering:
         parts: list[Marker | str] = [

@@ -42,9 +42,10 @@ def _checked(path: Path) -> Path:
     try:
         with path.open("rb") as file:
             magic = file.read(4)
-    except OSError as error:
+    except (OSError, ValueError) as error:
+        reason = error.strerror if isinstance(error, OSError) else error
         raise BackendError(
-            f"Cannot read the model {path} ({error.strerror}). Set model to a .gguf file,"
+            f"Cannot read the model {path} ({reason}). Set model to a .gguf file,"
             f" hf:OWNER/REPO/FILE or one of {', '.join(PRESETS)}."
         ) from error
     if magic != b"GGUF":

@@ -1,0 +1,79 @@
+import asyncio
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from backends.llama.cache import shared_length
+from tests.backends.harness import (
+    ask,
+    ask_cold,
+    assert_same_but_for_near_ties,
+    loaded,
+    python_file,
+    qwen_request,
+)
+
+HERE = qwen_request(python_file(30), "\nprint(total)\n", "    retur", cache_key="here")
+THERE = qwen_request("import path\n" * 30, "", "for it", cache_key="there")
+
+requests = st.builds(
+    qwen_request,
+    prefix=st.sampled_from(["", python_file(10), python_file(30), "#\n" + python_file(30)]),
+    suffix=st.sampled_from(["", "\nprint(total)\n"]),
+    typed=st.integers(0, 40).map(lambda length: '    return items.get(key, "é")\n    zq'[:length]),
+    cache_key=st.sampled_from("abc"),
+    max_tokens=st.sampled_from([0, 4, 30]),
+)
+
+
+@given(*[st.lists(st.integers(0, 2))] * 3)
+def test_shared_length_is_that_of_the_common_start(common, first, second):
+    first, second = common + first, common + second
+    length = shared_length(first, second)
+    assert first[:length] == second[:length]
+    assert length == min(len(first), len(second)) or first[length] != second[length]
+
+
+@settings(max_examples=40)
+@given(history=st.lists(requests, min_size=2, max_size=6), cache_mb=st.sampled_from([0, 64]))
+def test_a_warm_cache_answers_as_a_cold_one(tiny_model, history, cache_mb):
+    with loaded(tiny_model, cache_mb=cache_mb) as backend:
+        for request in history:
+            warm = asyncio.run(ask(backend, request))
+            assert_same_but_for_near_ties(warm, asyncio.run(ask_cold(tiny_model, request)))
+
+
+async def test_the_tiny_model_would_show_a_wrong_cache(backend):
+    """One changed token, far back in the prompt, moves its scores by more than rounding does."""
+    first = await ask(backend, qwen_request("def " + python_file(10), max_tokens=30))
+    second = await ask(backend, qwen_request("for " + python_file(10), max_tokens=30))
+    with pytest.raises(AssertionError):
+        assert_same_but_for_near_ties(first, second)
+
+
+async def test_the_same_request_again_evaluates_nothing(backend, batches):
+    first = await ask(backend, HERE)
+    batches.take()
+    assert (await ask(backend, HERE)).pieces == first.pieces
+    assert batches.take() == []
+
+
+async def test_warming_reads_the_prompt(backend):
+    await ask(backend, qwen_request(python_file(30), max_tokens=0))
+    assert (await ask(backend, qwen_request(python_file(30)))).new_tokens == 0
+
+
+async def test_an_earlier_place_comes_back_from_the_shelf(backend, batches):
+    first = await ask(backend, HERE)
+    await ask(backend, THERE)
+    batches.take()
+    assert (await ask(backend, HERE)).pieces == first.pieces
+    assert batches.take() == []
+
+
+async def test_the_shelf_keeps_within_its_size(tiny_model):
+    with loaded(tiny_model, cache_mb=0) as backend:
+        await ask(backend, HERE)
+        await ask(backend, THERE)
+        assert (await ask(backend, HERE)).usage.cached_tokens == 1

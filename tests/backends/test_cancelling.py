@@ -1,0 +1,109 @@
+import asyncio
+from dataclasses import replace
+
+import pytest
+
+from backends.interface import BackendError
+from backends.llama.native import Context, NativeError
+from tests.backends.harness import (
+    ask,
+    ask_cold,
+    assert_same_but_for_near_ties,
+    completer_for,
+    cursor_between,
+    python_file,
+    qwen_request,
+)
+
+LONG = qwen_request(python_file(100), "\nprint(total)\n", "    retur")
+ELSEWHERE = qwen_request("import path\n", cache_key="elsewhere")
+
+
+async def submitted(backend, request):
+    """A task for `request`, which has reached the engine's queue."""
+    task = asyncio.create_task(ask(backend, request))
+    await asyncio.sleep(0)
+    return task
+
+
+async def test_the_next_request_continues_a_cancelled_read(backend, batches, tiny_model):
+    await batches.cancel_in_flight(ask(backend, LONG), after=3)
+    *finished, aborted = batches.take()
+    assert not aborted.finished
+
+    reply = await ask(backend, LONG)
+    assert reply.usage.cached_tokens == aborted.start == sum(batch.size for batch in finished)
+    assert batches.take()[0].start == aborted.start
+    assert_same_but_for_near_ties(reply, await ask_cold(tiny_model, LONG))
+
+
+async def test_cancelling_while_writing_leaves_the_cache_right(backend, batches, tiny_model):
+    await ask(backend, replace(LONG, max_tokens=0))
+    await batches.cancel_in_flight(ask(backend, LONG), after=3)
+    assert not batches.take()[-1].finished
+    assert_same_but_for_near_ties(await ask(backend, LONG), await ask_cold(tiny_model, LONG))
+
+
+async def test_a_cold_file_warms_up_while_every_request_is_cancelled(backend, batches):
+    completer = completer_for(backend, context_tokens=400)
+    above, below = python_file(100), "\n" + python_file(50)
+    cursors = [cursor_between(above + typed, below) for typed in ("to", "tot", "tota", "total")]
+    prompt_tokens = len((await completer.render(cursors[0])).tokens)
+
+    # The worst case: no batch ends before the next key. Every other one must still count.
+    for key in range(prompt_tokens // 2):
+        await batches.cancel_in_flight(completer.complete(cursors[key % 4], invoked=False))
+        if prompt_tokens - batches.seen[-1].start < 24:
+            break
+
+    cost = (await completer.complete(cursors[0], invoked=False)).cost
+    assert cost.prompt_tokens > 200
+    assert cost.prompt_tokens - cost.cached_tokens < 24
+
+
+async def test_a_batch_that_the_newer_request_needs_is_not_aborted(backend, batches):
+    async with batches.in_flight(ask(backend, LONG), after=1) as older:
+        newer = await submitted(backend, replace(LONG, typed=replace(LONG.typed, text="x")))
+        older.cancel()
+        await asyncio.wait([older])
+    await newer
+    assert all(batch.finished for batch in batches.take())
+
+
+async def test_background_work_gives_way_and_then_resumes(backend, batches, tiny_model):
+    async with batches.in_flight(ask(backend, replace(LONG, background=True)), after=2) as behind:
+        urgent = await submitted(backend, ELSEWHERE)
+    replies = await asyncio.gather(behind, urgent)
+
+    _, _, aborted, first_urgent, *rest = batches.take()
+    assert not aborted.finished
+    assert first_urgent.start == 1
+    assert next(batch for batch in rest if batch.size > 1).start == aborted.start
+    for reply, request in zip(replies, (LONG, ELSEWHERE), strict=True):
+        assert_same_but_for_near_ties(reply, await ask_cold(tiny_model, request))
+
+
+async def test_closing_fails_the_request_in_flight(backend, batches):
+    async with batches.in_flight(ask(backend, LONG)) as task:
+        closing = asyncio.create_task(backend.close())
+        with pytest.raises(BackendError, match="unloaded"):
+            await task
+    await closing
+
+
+async def test_a_closed_backend_refuses_work(backend):
+    await backend.close()
+    for work in (backend.count(["x"]), backend.render(LONG), ask(backend, LONG)):
+        with pytest.raises(BackendError, match="unloaded"):
+            await work
+
+
+async def test_a_native_failure_ends_only_its_own_request(backend, monkeypatch, tiny_model):
+    def fail(*_):
+        raise NativeError("decoding failed with status -3")
+
+    with monkeypatch.context() as patch:
+        patch.setattr(Context, "evaluate", fail)
+        with pytest.raises(BackendError, match="status -3"):
+            await ask(backend, LONG)
+    assert_same_but_for_near_ties(await ask(backend, LONG), await ask_cold(tiny_model, LONG))

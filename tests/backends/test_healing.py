@@ -1,0 +1,96 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from backends.interface import Marker, Piece, Request, Text
+from backends.llama.cache import KvCache
+from backends.llama.decoding import Decoding, Need
+from backends.llama.healing import MAX_HEALED_TOKENS, agreeing_tokens, tokens_to_heal
+from backends.llama.native import Context, Model
+from backends.llama.vocabulary import Vocabulary
+from tests.support.tiny_gguf import BY_FAMILY
+
+FRAGMENTS = [
+    *("retur", "return", "(ke", "se", "it", "_", "1", " ", "    ", "\t", "\n", "):", "({", '"'),
+    *("é", "ü", "日本", "🙂", "\0", "<", "<|", "<tool_call>", "<|fim_suffix|>", "<table>", "</s>"),
+]
+typed_texts = st.lists(st.sampled_from(FRAGMENTS), max_size=8).map("".join)
+
+
+@pytest.fixture(scope="module", params=["qwen", "codellama", "codegemma"])
+def model(request, tiny_file):
+    model = Model(tiny_file(BY_FAMILY[request.param]), gpu_layers=0)
+    yield model
+    model.close()
+
+
+@pytest.fixture(scope="module")
+def vocabulary(model):
+    return Vocabulary(model)
+
+
+@pytest.fixture(scope="module")
+def cache(model):
+    context = Context(model, window=256, batch=256, threads=1)
+    yield KvCache(context, shelf_bytes=0)
+    context.close()
+
+
+def decode(typed, vocabulary, cache):
+    """What the model has in its context after the marker, and the pieces that it sent."""
+    request = Request((Marker(next(iter(vocabulary.markers))),), Text(typed, 200), "here", 3)
+    decoding, pieces = Decoding(request, vocabulary, 256), []
+    for step in decoding.run(cache):
+        if isinstance(step, Need):
+            start = min(cache.known(step.tokens), len(step.tokens) - 1)
+            cache.evaluate(step.tokens + step.draft, start, 1 + len(step.draft))
+        elif isinstance(step, Piece):
+            pieces.append(step.data)
+    return vocabulary.spell(decoding.tokens), pieces
+
+
+@pytest.mark.parametrize(
+    ("typed", "healed"),
+    [("else retur", " retur"), ("items.get(ke", "(ke"), ("total = é", " é"), ("", "")],
+)
+def test_takes_off_the_last_word_and_the_character_before_it(vocabulary, typed, healed):
+    tokens = list(vocabulary.encode(typed, False))
+    assert vocabulary.spell(tokens_to_heal(tokens, vocabulary)) == healed.encode()
+
+
+def test_takes_off_only_the_end_of_a_long_word(vocabulary):
+    tokens = list(vocabulary.encode("zq" * 50, False))
+    assert len(tokens_to_heal(tokens, vocabulary)) == MAX_HEALED_TOKENS
+
+
+def test_allows_the_whole_word_but_not_the_space_alone(vocabulary):
+    allowed = {vocabulary.data[token] for token in agreeing_tokens(b" retur", vocabulary, ())}
+    assert b" return" in allowed
+    assert b" " not in allowed
+
+
+def test_allows_an_indent_that_the_tokenizer_keeps_apart_from_its_word(vocabulary):
+    allowed = {vocabulary.data[token] for token in agreeing_tokens(b"    retur", vocabulary, ())}
+    assert b"    " in allowed
+
+
+@given(typed=typed_texts)
+def test_typed_bytes_are_neither_lost_nor_sent_again(vocabulary, cache, typed):
+    context, pieces = decode(typed, vocabulary, cache)
+    assert len(pieces) == 3
+    assert context == typed.encode() + b"".join(pieces)
+
+
+@given(owed=typed_texts.filter(bool).map(str.encode) | st.binary(min_size=1, max_size=6))
+def test_the_mask_always_leaves_a_token_and_each_agrees(vocabulary, owed):
+    allowed = [vocabulary.data[token] for token in agreeing_tokens(owed, vocabulary, ())]
+    assert allowed
+    assert all(data and (owed.startswith(data) or data.startswith(owed)) for data in allowed)
+
+
+def test_the_mask_never_allows_a_control_token(vocabulary):
+    control = {token for name, token in vocabulary.markers.items() if "table" not in name}
+    for spelling in vocabulary.markers:
+        data = spelling.replace("▁", " ").encode()
+        for length in range(1, len(data) + 1):
+            assert control.isdisjoint(agreeing_tokens(data[:length], vocabulary, ()))

@@ -1,0 +1,122 @@
+import asyncio
+import threading
+
+import pytest
+
+from backends import local
+from backends.interface import BackendError
+from backends.llama import native
+from backends.local import LocalBackend
+from backends.models.presets import SUGGESTED_MODEL
+from backends.spec import ModelSpec
+from tests.backends.harness import ask, completer_for, loaded, qwen_request
+from tests.support.tiny_gguf import RECURRENT
+
+
+async def refusal(model):
+    """The one line with which `model` is refused, both to a caller and in the status."""
+    conditions = []
+    backend = LocalBackend(ModelSpec(str(model), threads=1), conditions.append)
+    with pytest.raises(BackendError) as caught:
+        await backend.describe()
+    await backend.close()
+    message = str(caught.value)
+    assert (conditions[-1].phase, conditions[-1].message) == ("failed", message)
+    assert len(message.splitlines()) == 1
+    return message
+
+
+async def test_loads_in_the_background_and_says_nothing(tiny_model, capfd):
+    conditions = []
+    backend = LocalBackend(ModelSpec(str(tiny_model), threads=1, window=512), conditions.append)
+    assert len((await ask(backend, qwen_request())).pieces) == 8
+    info = await backend.describe()
+    await backend.close()
+    assert [condition.phase for condition in conditions] == ["loading", "ready"]
+    assert (info.name, info.window, info.identity) == ("tiny.gguf", 512, "Tiny Qwen qwen2")
+    assert capfd.readouterr() == ("", "")
+
+
+@pytest.mark.parametrize("name", ["absent.gguf", "two\nlines.gguf", "nul\0.gguf"])
+async def test_refuses_a_missing_file(tmp_path, name):
+    assert "Cannot read the model" in await refusal(tmp_path / name)
+
+
+async def test_refuses_a_folder(tmp_path):
+    assert f"Cannot read the model {tmp_path}" in await refusal(tmp_path)
+
+
+@pytest.mark.parametrize("content", [b"", b"GG", b"<html>Sign in to download</html>"])
+async def test_refuses_a_file_that_is_not_gguf(tmp_path, content):
+    (path := tmp_path / "model.gguf").write_bytes(content)
+    assert f"{path} is not a GGUF file" in await refusal(path)
+
+
+@pytest.mark.parametrize("length", [4, 20, 2000, 100_000, -100])
+async def test_refuses_a_truncated_file(tmp_path, tiny_model, length):
+    (path := tmp_path / "model.gguf").write_bytes(tiny_model.read_bytes()[:length])
+    message = await refusal(path)
+    assert f"Cannot load {path}" in message
+    assert "Fetch it again" in message
+
+
+async def test_refuses_a_hub_name_without_a_file():
+    assert "hf:OWNER/REPO/FILE" in await refusal("hf:owner/repo")
+
+
+async def test_refuses_a_model_that_cannot_roll_back(tiny_file):
+    message = await refusal(tiny_file(RECURRENT))
+    assert "cannot be rolled back" in message
+    assert SUGGESTED_MODEL in message
+
+
+async def test_refuses_a_model_without_fim_tokens(model_without_fim):
+    with loaded(model_without_fim) as backend, pytest.raises(BackendError) as caught:
+        await completer_for(backend).check()
+    (line,) = str(caught.value).splitlines()
+    assert "no fill-in-the-middle" in line
+    assert SUGGESTED_MODEL in line
+
+
+async def test_an_unexpected_failure_is_reported_too(tiny_model, monkeypatch):
+    def fail():
+        raise OSError("libcuda.so.1: cannot open shared object file\nsecond line")
+
+    monkeypatch.setattr(native, "can_offload", fail)
+    assert "libcuda.so.1" in await refusal(tiny_model)
+
+
+@pytest.fixture
+def full_gpu(monkeypatch):
+    class Model(native.Model):
+        def __init__(self, path, gpu_layers):
+            if gpu_layers:
+                raise native.NativeError("out of memory")
+            super().__init__(path, gpu_layers)
+
+    monkeypatch.setattr(native, "can_offload", lambda: True)
+    monkeypatch.setattr(native, "Model", Model)
+
+
+def test_falls_back_to_the_cpu_when_the_gpu_is_full(tiny_model, full_gpu):
+    with loaded(tiny_model, gpu_layers=None) as backend:
+        assert backend.info.device == "CPU"
+
+
+def test_does_not_overrule_a_chosen_number_of_gpu_layers(tiny_model, full_gpu):
+    with pytest.raises(BackendError, match="Lower gpu_layers"), loaded(tiny_model, gpu_layers=2):
+        pass
+
+
+async def test_closing_does_not_wait_for_a_download(tiny_model, monkeypatch):
+    downloaded, conditions = threading.Event(), []
+    monkeypatch.setattr(local, "locate", lambda _: downloaded.wait(60) and tiny_model)
+    backend = LocalBackend(ModelSpec(), conditions.append)
+    waiting = asyncio.create_task(backend.describe())
+    await asyncio.sleep(0)
+
+    await backend.close()
+    with pytest.raises(BackendError, match="unloaded"):
+        await waiting
+    downloaded.set()
+    assert [condition.phase for condition in conditions] == ["loading"]

@@ -1,0 +1,52 @@
+from dataclasses import replace
+
+import pytest
+
+from tests.backends.harness import (
+    ask,
+    assert_same_but_for_near_ties,
+    completer_for,
+    cursor_between,
+    loaded,
+    qwen_request,
+)
+
+
+@pytest.fixture(scope="module")
+def backend(real_model):
+    # With no shelf, an unrelated prompt makes the cache cold.
+    with loaded(real_model, threads=None, gpu_layers=None, window=512, cache_mb=0) as backend:
+        yield backend
+
+
+async def completed(backend, before, *, invoked):
+    completer = completer_for(backend, max_tokens=128)
+    answer = await completer.complete(cursor_between(before), invoked=invoked)
+    return before + answer.suggestion.text
+
+
+async def test_writes_an_is_prime_that_works(backend):
+    code = await completed(backend, "def is_prime(n):\n    '''Return if prime'''\n  ", invoked=True)
+    exec(code, module := {})
+    assert [n for n in range(30) if module["is_prime"](n)] == [2, 3, 5, 7, 11, 13, 17, 19, 23, 29]
+
+
+async def test_finishes_a_half_typed_keyword(backend):
+    code = await completed(backend, "def add(a, b):\n    retur", invoked=False)
+    assert code.splitlines()[1] == "    return a + b"
+
+
+async def test_a_warm_cache_answers_as_a_cold_one(backend):
+    def request(typed):
+        return qwen_request("def mean(values):\n", "\n\nprint(mean([1, 2]))\n", typed, max_tokens=6)
+
+    for typed in ("    re", "    return su", "    return sun", "    return su"):
+        await ask(backend, request(typed))
+    last = request("    return sum(va")
+    warm = await ask(backend, last)
+    await ask(backend, replace(last, segments=last.segments[-1:], max_tokens=0))
+    cold = await ask(backend, last)
+
+    assert warm.new_tokens <= 4
+    assert cold.usage.cached_tokens == 0
+    assert_same_but_for_near_ties(warm, cold, tolerance=0.2)
