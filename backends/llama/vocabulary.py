@@ -2,6 +2,7 @@
 
 import re
 from bisect import bisect_left
+from collections.abc import Iterator
 from functools import lru_cache
 from itertools import pairwise
 
@@ -16,6 +17,10 @@ _MARKER_SHAPE = re.compile(r"▁?<(?!0x)[^<>\s]{3,}>|\[[A-Z_/]{3,}\]")
 _NOT_A_TAG = re.compile(r"[_|｜\[A-Z]")
 # Merges with nothing, so it can take SentencePiece's leading space and then be dropped.
 _SPACE_CATCHER = b"\x01"
+# For some vocabularies llama.cpp splits text with std::regex, which recurses for each character
+# of a match. A long enough word or gap overflows the stack and kills the process.
+_LONGEST_RUN = 512
+_LONG_RUN = re.compile(rf"(?<!\S)\S{{{_LONGEST_RUN},}}|(?<!\s)\s{{{_LONGEST_RUN},}}")
 
 
 class Vocabulary:
@@ -37,8 +42,8 @@ class Vocabulary:
         self._sorted_ids = np.array(by_data, np.int32)
         self._sorted_data = [self.data[index] for index in by_data]
 
-        spellings = [re.escape(token.spelling.encode()) for token in defined]
-        self._user_defined = re.compile(b"|".join(spellings)) if spellings else None
+        spellings = [re.escape(token.spelling) for token in defined]
+        self._user_defined = re.compile("|".join(spellings)) if spellings else None
         adds_space = self.spell(model.tokenize(b"a")).startswith(b" ")
         self._catcher_length = len(model.tokenize(_SPACE_CATCHER)) if adds_space else 0
         # A prompt's segments are the same on every keystroke.
@@ -84,16 +89,19 @@ class Vocabulary:
         return self.markers[marker.spelling]
 
     def _encode(self, text: str, leading_space: bool) -> tuple[int, ...]:
-        data = text.encode(errors="replace")
-        # llama.cpp always matches user-defined tokens, so their spellings are broken in two.
-        found = self._user_defined.finditer(data) if self._user_defined else ()
-        breaks = [0, *(match.end() - 1 for match in found), len(data)]
         tokens: list[int] = []
-        for start, end in pairwise(breaks):
+        for start, end in pairwise(sorted({0, *self._breaks(text), len(text)})):
+            data = text[start:end].encode(errors="replace")
             if self._catcher_length and not (leading_space and start == 0):
-                tokens += self._model.tokenize(_SPACE_CATCHER + data[start:end])[
-                    self._catcher_length :
-                ]
+                tokens += self._model.tokenize(_SPACE_CATCHER + data)[self._catcher_length :]
             else:
-                tokens += self._model.tokenize(data[start:end])
+                tokens += self._model.tokenize(data)
         return tuple(tokens)
+
+    def _breaks(self, text: str) -> Iterator[int]:
+        """The places that llama.cpp must not tokenize across."""
+        # It always matches user-defined tokens, so their spellings are broken in two.
+        if self._user_defined:
+            yield from (match.end() - 1 for match in self._user_defined.finditer(text))
+        for run in _LONG_RUN.finditer(text):
+            yield from range(run.start() + _LONGEST_RUN, run.end(), _LONGEST_RUN)

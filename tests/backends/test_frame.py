@@ -105,6 +105,14 @@ async def test_a_file_that_spells_markers_reaches_the_model_whole(backend_of, fa
     assert text.count(line) == 3
 
 
+@pytest.mark.parametrize("family", ["deepseek", "codellama"])
+@pytest.mark.parametrize("unit", ["x", " ", "\n", "=_", "日"])
+async def test_a_very_long_run_of_one_kind_survives_the_tokenizer(backend_of, family, unit):
+    text = Text(unit * 64_000, budget=1_000_000)
+    rendering = await backend_of(family).render(Request((), text, "here"))
+    assert rendering.parts[-1] == text.text
+
+
 async def test_sentencepiece_puts_a_space_before_the_prefix_only(backend_of):
     cursor = cursor_between("import path\nprint", "\nreturn total\n")
     rendering = await completer_for(backend_of("codellama")).render(cursor)

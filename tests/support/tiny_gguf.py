@@ -21,6 +21,8 @@ class Tiny:
     user_defined: tuple[str, ...] = ()
     adds_bos: bool = False
     is_sentencepiece: bool = False
+    # How llama.cpp splits text before byte-level BPE.
+    pre_tokenizer: str = "qwen2"
     is_recurrent: bool = False
     # A special token that outscores all others after any prompt.
     favourite: str | None = None
@@ -64,6 +66,7 @@ BY_FAMILY = {
         "Tiny DeepSeek",
         ("<｜end▁of▁sentence｜>", "<｜begin▁of▁sentence｜>"),
         user_defined=("<｜fim▁begin｜>", "<｜fim▁hole｜>", "<｜fim▁end｜>", "<|EOT|>"),
+        pre_tokenizer="deepseek-coder",
         adds_bos=True,
     ),
     "codestral": Tiny(
@@ -163,7 +166,7 @@ def _add_mamba_layers(writer, add):
 
 def _add_vocabulary(writer, tiny):
     """Returns each token's bias, which keeps the model to printable text."""
-    ordinary = _sentencepiece(writer) if tiny.is_sentencepiece else _byte_level_bpe(writer)
+    ordinary = _sentencepiece(writer) if tiny.is_sentencepiece else _byte_level_bpe(writer, tiny)
     special = [(spelling, TokenType.CONTROL) for spelling in tiny.control]
     special += [(spelling, TokenType.USER_DEFINED) for spelling in tiny.user_defined]
     tokens = [*ordinary, *((spelling, kind, b"\0") for spelling, kind in special)]
@@ -183,7 +186,7 @@ def _add_vocabulary(writer, tiny):
     return [bias(spelling, data) for spelling, _, data in tokens]
 
 
-def _byte_level_bpe(writer):
+def _byte_level_bpe(writer, tiny):
     # GPT-2's alphabet: visible bytes stand for themselves, and the rest move past U+00FF.
     visible = [*range(0x21, 0x7F), *range(0xA1, 0xAD), *range(0xAE, 0x100)]
     hidden = [byte for byte in range(256) if byte not in visible]
@@ -194,7 +197,7 @@ def _byte_level_bpe(writer):
         return "".join(letters[byte] for byte in data)
 
     writer.add_tokenizer_model("gpt2")
-    writer.add_tokenizer_pre("qwen2")
+    writer.add_tokenizer_pre(tiny.pre_tokenizer)
     writer.add_token_merges([f"{spell(left)} {spell(right)}" for left, right in _merges()])
     pieces = dict.fromkeys([*(bytes([byte]) for byte in range(256)), *map(b"".join, _merges())])
     return [(spell(piece), TokenType.NORMAL, piece) for piece in pieces]
