@@ -12,10 +12,14 @@ from backends.interface import Segment, Text
 from completion.cursor import Cursor
 
 # What editors put after the cursor unasked. It stays out of the prompt; the model writes its own.
-_AUTO_CLOSED = re.compile(r"""(?:[\s)\]}"'`;,:]|</[\w.:-]*>|\*/)*""")
+_AUTO_CLOSED = re.compile(r"""(?:[\s)\]}"'`;,:]|</[\w.:-]*>|\*/|-?->|>)*""")
 _MOST_AUTO_CLOSED = 400
 # No text has more characters a token than this, over the length of a budget.
 CHARACTERS_PER_TOKEN = 8
+
+
+def is_auto_closed(text: str) -> bool:
+    return len(text) <= _MOST_AUTO_CLOSED and bool(_AUTO_CLOSED.fullmatch(text))
 
 
 @dataclass(frozen=True, eq=False)
@@ -52,4 +56,10 @@ class Frame:
             start = len(after) - len(self.suffix) if after.endswith(self.suffix) else -1
         else:
             start = after.find(self.suffix, 0, len(self.suffix) + _MOST_AUTO_CLOSED)
-        return 0 <= start <= _MOST_AUTO_CLOSED and bool(_AUTO_CLOSED.fullmatch(after, 0, start))
+        return start >= 0 and is_auto_closed(after[:start])
+
+
+@dataclass(frozen=True)
+class Prompt:
+    frame: Frame
+    typed: Text

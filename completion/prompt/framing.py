@@ -7,7 +7,7 @@ from uuid import uuid4
 from backends.interface import Backend, Marker, Segment, Text
 from completion.cursor import Cursor
 from completion.prompt.families import PREFIX, Family, Template
-from completion.prompt.frame import Frame
+from completion.prompt.frame import Frame, Prompt, is_auto_closed
 from completion.prompt.window import Window, fit
 
 # Tokens kept free for typing, so that a frame lasts for a dozen lines or more.
@@ -26,7 +26,7 @@ class Shape:
     repository: str
 
 
-async def new_frame(backend: Backend, shape: Shape, cursor: Cursor, last: Frame | None) -> Frame:
+async def new_prompt(backend: Backend, shape: Shape, cursor: Cursor, last: Frame | None) -> Prompt:
     """`last` is an earlier frame in the same file, whose first line is kept if it can be."""
     # One more for the opening token that some models want.
     budget = max(shape.context_tokens - len(shape.family.frame_markers) - 1, 0)
@@ -40,7 +40,8 @@ async def new_frame(backend: Backend, shape: Shape, cursor: Cursor, last: Frame 
     file_budget = max(budget - typed_tokens - min(budget // 4, _TYPING_ROOM), 0)
 
     # The line's closers stay out, since the user will type over them.
-    below = cursor.after if cursor.has_text_after else cursor.after[len(cursor.line_after) :]
+    only_closers = not cursor.has_text_after and is_auto_closed(cursor.line_after)
+    below = cursor.after[len(cursor.line_after) :] if only_closers else cursor.after
     suffix = await fit(backend, below, int(file_budget * shape.suffix_share), cut="end")
     prefix_budget = file_budget - suffix.tokens if shape.suffix_share < 1 else 0
     prefix = await _prefix(backend, above, prefix_budget, last)
@@ -55,7 +56,7 @@ async def new_frame(backend: Backend, shape: Shape, cursor: Cursor, last: Frame 
             segments += [*label, Text(prefix.text, prefix_tokens, "start", leading_space=not label)]
         else:
             segments.append(Text(suffix.text, suffix.tokens))
-    return Frame(
+    frame = Frame(
         path=cursor.path,
         prefix=prefix.text,
         suffix=suffix.text,
@@ -65,6 +66,7 @@ async def new_frame(backend: Backend, shape: Shape, cursor: Cursor, last: Frame 
         typed_budget=budget - prefix_tokens - suffix.tokens,
         cache_key=uuid4().hex,
     )
+    return Prompt(frame, Text(typed, frame.typed_budget, cut="start"))
 
 
 async def _prefix(backend: Backend, above: str, budget: int, last: Frame | None) -> Window:

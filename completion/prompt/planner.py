@@ -1,20 +1,13 @@
 """Keeps the frames of the last few places, and finds the one that fits a cursor."""
 
 from collections import deque
-from dataclasses import dataclass
 
 from backends.interface import Backend, Text
 from completion.cursor import Cursor
-from completion.prompt.frame import Frame
-from completion.prompt.framing import Shape, new_frame
+from completion.prompt.frame import Frame, Prompt
+from completion.prompt.framing import Shape, new_prompt
 
 _FRAMES_KEPT = 12
-
-
-@dataclass(frozen=True)
-class Prompt:
-    frame: Frame
-    typed: Text
 
 
 class Planner:
@@ -29,11 +22,9 @@ class Planner:
             if typed and await self._fits(typed):
                 self._remember(shape, frame)
                 return Prompt(frame, typed)
-        frame = await new_frame(self._backend, shape, cursor, frames[0] if frames else None)
-        self._remember(shape, frame)
-        typed = frame.typed_at(cursor)
-        assert typed is not None, "a new frame fits its own cursor"
-        return Prompt(frame, typed)
+        prompt = await new_prompt(self._backend, shape, cursor, frames[0] if frames else None)
+        self._remember(shape, prompt.frame)
+        return prompt
 
     async def _fits(self, typed: Text) -> bool:
         # No token is shorter than a byte, so short text needs no counting.
