@@ -14,7 +14,7 @@ PAIRS = {"(": ")", "[": "]", "{": "}"}
 @dataclass(frozen=True, eq=False)
 class Opener:
     closer: str
-    kind: Literal["bracket", "string", "comment"]
+    kind: Literal["bracket", "string", "comment", "interpolation"]
     source: str
     position: int
     ends_with_line: bool = False
@@ -46,7 +46,8 @@ class Scan:
 
 def enclosing_text(stack: tuple[Opener, ...] | list[Opener]) -> Opener | None:
     """The string or comment that is open, if any."""
-    return next((opener for opener in reversed(stack) if opener.kind != "bracket"), None)
+    inner = next((opener for opener in reversed(stack) if opener.kind != "bracket"), None)
+    return None if inner and inner.kind == "interpolation" else inner
 
 
 def scan(text: str, language: Language, already_open: tuple[Opener, ...] = ()) -> Scan:
@@ -55,15 +56,20 @@ def scan(text: str, language: Language, already_open: tuple[Opener, ...] = ()) -
     closings: list[Closing] = []
     within = enclosing_text(stack)
     position = 0
-    while match := (_in_text(within) if within else _in_code(language)).search(text, position):
+    while match := _pattern(within, language).search(text, position):
         position = match.end()
         found, kind = match.group(), match.lastgroup
         if kind == "open":
             stack.append(Opener(PAIRS[found], "bracket", text, match.start()))
+        elif kind == "code":
+            stack.append(Opener(PAIRS[found[-1]], "interpolation", text, position - 1))
+            within = None
         elif kind == "close":
             opener = _pop_to(found, stack)
             if opener or not within:
                 closings.append(Closing(found, match.start(), opener))
+            if opener and opener.kind == "interpolation":
+                within = enclosing_text(stack)
         elif within and kind == "end":
             del stack[stack.index(within) :]
             if found != "\n":
@@ -78,11 +84,11 @@ def scan(text: str, language: Language, already_open: tuple[Opener, ...] = ()) -
 def _pop_to(closer: str, stack: list[Opener]) -> Opener | None:
     for index in reversed(range(len(stack))):
         opener = stack[index]
-        if opener.kind != "bracket":
-            break
         if opener.closer == closer:
             del stack[index:]
             return opener
+        if opener.kind != "bracket":
+            break
     return None
 
 
@@ -114,12 +120,19 @@ def _in_code(language: Language) -> re.Pattern[str]:
     return re.compile(rf"(?=[^\w\s])(?:{'|'.join((*named, _BRACKETS))})")
 
 
-def _in_text(opener: Opener) -> re.Pattern[str]:
-    return _until(opener.closer, opener.ends_with_line, opener.kind == "string")
+def _pattern(within: Opener | None, language: Language) -> re.Pattern[str]:
+    if within is None:
+        return _in_code(language)
+    quote, code_start = language.interpolation or ("", "")
+    code_start = code_start if quote == within.closer else ""
+    return _in_text(within.closer, within.ends_with_line, within.kind == "string", code_start)
 
 
 @cache
-def _until(closer: str, ends_with_line: bool, has_escapes: bool) -> re.Pattern[str]:
+def _in_text(
+    closer: str, ends_with_line: bool, has_escapes: bool, code_start: str
+) -> re.Pattern[str]:
     escape = r"(?P<skip>\\[\s\S])|" if has_escapes else ""
     line_end = r"|\n" if ends_with_line else ""
-    return re.compile(f"{escape}(?P<end>{re.escape(closer)}{line_end})|{_BRACKETS}")
+    code = f"(?P<code>{re.escape(code_start)})|" if code_start else ""
+    return re.compile(f"{escape}{code}(?P<end>{re.escape(closer)}{line_end})|{_BRACKETS}")

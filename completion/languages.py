@@ -13,18 +13,23 @@ class Language:
     long_quotes: tuple[str, ...] = ()
     # A pattern for literals whose brackets and quotes mean nothing.
     opaque: str | None = None
+    # A quote, and what begins code inside it.
+    interpolation: tuple[str, str] | None = None
     is_prose: bool = False
     needs_tabs: bool = False
 
 
 _CHARACTER = r"'(?:\\.|[^\\'\n])'"
-_REGEX_LITERAL = r"(?:(?<=[(,=:!])|(?<=[(,=:!] ))/(?![/*>])(?:\\.|\[[^\]\n]*\]|[^/\n\\\[])+/"
+_REGEX_LITERAL = (
+    r"(?:(?<=[(,=:!])|(?<=[(,=:!] )|\A(?!/ ))"
+    r"/(?![/*>])(?:\\.|\[[^\]\n]*\]|[^/\n\\\[])+/"
+)
 
 _C = Language("//", ("/*", "*/"))
 _JAVA = replace(_C, long_quotes=('"""',))
-_JAVASCRIPT = replace(_C, long_quotes=("`",), opaque=_REGEX_LITERAL)
+_JAVASCRIPT = replace(_C, long_quotes=("`",), opaque=_REGEX_LITERAL, interpolation=("`", "${"))
 _HASH = Language("#")
-_SHELL = Language("#", opaque=r"(?<=\S)#|\\.")
+_SHELL = Language("#", opaque=r"(?<=\S)#|\\.", interpolation=('"', "$("))
 _MARKUP = Language(block_comment=("<!--", "-->"))
 _ML = Language("--", quotes=('"',), opaque=_CHARACTER)
 _LISP = Language(";", quotes=(), long_quotes=('"',))

@@ -3,8 +3,9 @@
 import re
 from dataclasses import dataclass
 from functools import lru_cache
+from itertools import pairwise
 
-from completion.brackets import Closing, Opener, enclosing_text, scan
+from completion.brackets import Closing, Opener, scan
 from completion.languages import Language
 from completion.lines import depth, line_start
 
@@ -15,6 +16,8 @@ _ABOVE, _LINE, _AFTER = 12_000, 1_000, 2_000
 _DEFINITION = re.compile(
     r"^(?:[ \t]*(?:async )?def \w+\(|(?:class|function|func|fn|impl) .*[{:]$)", re.MULTILINE
 )
+_AFTER_STRING = re.compile(r"[\s)\]},;:.+%>]|/>|$")
+_BEFORE_STRING = re.compile(r"(?:[=(,] ?|return |\b(?:def|class) .*:\n[ \t]*)[rbf]{0,2}\Z")
 
 
 @dataclass(frozen=True)
@@ -33,8 +36,9 @@ def nesting_at(before: str, after: str, language: Language) -> Nesting:
     stack = scan(before[start:][-_LINE:], language, above).open
     on_line = tuple(opener for opener in stack if opener not in above)
     after = after[:_AFTER]
-    candidates = _closers_in(after, stack, language)
-    closers = _pair_up(stack, candidates, after)
+    closable = _closable(stack, after, language)
+    candidates = _closers_in(after, closable, language)
+    closers = _pair_up(closable, candidates, after)
     _leave_innermost_unclosed(on_line, closers)
     first = candidates[0] if candidates else None
     is_spare = first and not after[: first.start].strip() and first not in closers.values()
@@ -47,14 +51,30 @@ def _open_after(text: str, language: Language) -> tuple[Opener, ...]:
     return scan(text[start:], language).open
 
 
+def _closable(stack: tuple[Opener, ...], after: str, language: Language) -> tuple[Opener, ...]:
+    """The stack without a string or comment that `after` does not close."""
+    within = next((o for o in reversed(stack) if o.kind in ("string", "comment")), None)
+    if within is None or within.closer == "\n":
+        return stack
+    end = next((c for c in scan(after, language, stack).closings if c.opener is within), None)
+    is_unclosed = _belongs_to_the_next(end, after, language) if end else within.ends_with_line
+    return stack[: stack.index(within)] if is_unclosed else stack
+
+
 def _closers_in(after: str, stack: tuple[Opener, ...], language: Language) -> list[Closing]:
     """The closers that pair with nothing after the cursor."""
-    within = enclosing_text(stack)
-    if within and within.kind == "string" and within.ends_with_line:
-        if within.closer not in after.partition("\n")[0]:
-            stack = stack[: stack.index(within)]  # The quote was not auto-closed.
     closings = scan(after, language, stack).closings
     return [closing for closing in closings if closing.opener is None or closing.opener in stack]
+
+
+def _belongs_to_the_next(end: Closing, after: str, language: Language) -> bool:
+    """A string or comment that was not auto-closed seems to end at the next one's delimiter."""
+    between, beyond = after[: end.start], after[end.end :]
+    if language.block_comment and end.text == language.block_comment[1]:
+        return language.block_comment[0] in between
+    if "\n" in between:
+        return not _AFTER_STRING.match(beyond) or bool(_BEFORE_STRING.search(between))
+    return not _AFTER_STRING.match(beyond) and beyond.partition("\n")[0].count(end.text) % 2 == 1
 
 
 def _pair_up(
@@ -82,6 +102,6 @@ def _lean(closing: Closing, opener: Opener, after: str) -> int:
 def _leave_innermost_unclosed(on_line: tuple[Opener, ...], closers: dict[Opener, Closing]) -> None:
     """In `f(g(‸)` the one closer is f's, so a suggestion may bring g's."""
     for _ in on_line:
-        for outer, inner in zip(on_line, on_line[1:], strict=False):
+        for outer, inner in pairwise(on_line):
             if outer.closer == inner.closer and outer not in closers and inner in closers:
                 closers[outer] = closers.pop(inner)
