@@ -32,7 +32,11 @@ class Markers:
         return suggestion, False
 
     def without_unfinished(self, suggestion: Suggestion, *, was_cut_off: bool) -> Suggestion:
-        """Drops the start of a marker from the end. A bare `<` goes only if the limit cut it off."""
+        """Drops the start of a marker from the end. A bare `<` goes only if it was cut off."""
+        last_line = suggestion.text.rstrip("\n")
+        # A line may end with the operator `<|`, but not with more of a marker.
+        if len(self._unfinished(last_line, was_cut_off=False)) > len("<|"):
+            suggestion = suggestion.until(len(last_line))
         while fragment := self._unfinished(suggestion.text, was_cut_off):
             suggestion = suggestion.until(len(suggestion.text) - len(fragment))
             was_cut_off = False

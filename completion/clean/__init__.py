@@ -1,12 +1,14 @@
-"""Pure filters from a suggestion to a better one. One that damages a correct suggestion is wrong."""
+"""Pure filters from a suggestion to a better one. None may damage a correct suggestion."""
 
 from collections.abc import Callable, Iterable
 
+from completion.brackets import enclosing_text
 from completion.clean.cut_stutter import cut_stutter
 from completion.clean.drop_overlap import drop_overlap
 from completion.clean.follow_indentation import follow_indentation
 from completion.clean.share_closers import share_closers
 from completion.clean.trim_white_space import trim_white_space
+from completion.clean.uncover_closers import uncover_closers
 from completion.clean.unwrap_chat import unwrap_chat
 from completion.cursor import Cursor
 from completion.suggestion import Suggestion
@@ -17,7 +19,13 @@ Filter = Callable[[Suggestion, Cursor], Suggestion]
 BEFORE_STOPPING: tuple[Filter, ...] = (unwrap_chat, follow_indentation)
 
 # These fit the finished text to what follows the cursor.
-AFTER_STOPPING: tuple[Filter, ...] = (cut_stutter, share_closers, drop_overlap, trim_white_space)
+AFTER_STOPPING: tuple[Filter, ...] = (
+    cut_stutter,
+    share_closers,
+    drop_overlap,
+    trim_white_space,
+    uncover_closers,
+)
 
 
 def apply(filters: Iterable[Filter], suggestion: Suggestion, cursor: Cursor) -> Suggestion:
@@ -30,4 +38,7 @@ def fitted(suggestion: Suggestion, cursor: Cursor) -> Suggestion | None:
     """The suggestion as it is shown, or None if it would add nothing."""
     suggestion = apply(AFTER_STOPPING, suggestion, cursor)
     replaced = cursor.line_after[: suggestion.replaces]
+    within = enclosing_text(cursor.nesting.open)
+    if within and within.kind == "string" and within.ends_with_line and "\n" not in suggestion.text:
+        return suggestion if suggestion.text != replaced else None  # Here a space is content.
     return suggestion if "".join(suggestion.text.split()) != "".join(replaced.split()) else None

@@ -1,11 +1,14 @@
+import re
+
 from completion.cursor import Cursor
 from completion.suggestion import Suggestion
 
 _LONGEST_UNIT = 60
 _SHORTEST_STUTTER = 60
 _FEWEST_ROUNDS = 6
-# A run of one character may be a ruler, up to the width of a wide line.
+# A run without letters may be a ruler or data, up to the width of a wide line.
 _WIDEST_RULER = 120
+_SEPARATORS = " ,+-*/|&._"
 
 
 def cut_stutter(suggestion: Suggestion, cursor: Cursor) -> Suggestion:
@@ -22,7 +25,15 @@ def cut_stutter(suggestion: Suggestion, cursor: Cursor) -> Suggestion:
         while start and line[start - 1] == line[start - 1 + period]:
             start -= 1
         length, unit = len(line) - start, line[start : start + period]
-        is_ruler = not any(character.isalnum() for character in unit) and length <= _WIDEST_RULER
-        if length >= max(_SHORTEST_STUTTER, _FEWEST_ROUNDS * period) and not is_ruler:
-            return suggestion.until(len(text) - length + period)
+        if length < max(_SHORTEST_STUTTER, _FEWEST_ROUNDS * period):
+            continue
+        if length > _WIDEST_RULER or not _may_be_meant(unit, line, cursor):
+            first_round = unit.rstrip(_SEPARATORS) or unit
+            return suggestion.until(len(text) - length + len(first_round))
     return suggestion
+
+
+def _may_be_meant(unit: str, line: str, cursor: Cursor) -> bool:
+    """A ruler, or numbers that run up to the closer after the cursor."""
+    is_data = re.fullmatch(r"[\W\d]+", unit) and cursor.closers_end and line[-1] not in _SEPARATORS
+    return bool(is_data) or not any(character.isalnum() for character in unit)

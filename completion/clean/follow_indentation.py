@@ -11,6 +11,8 @@ from completion.suggestion import Suggestion
 _INDENT = re.compile(r"^[ \t]+", re.MULTILINE)
 # One space before `*` lines up a block comment, and says nothing about the file's style.
 _INDENT_OF_CODE = re.compile(r"\n([ \t]*)[^\s*]")
+_TABS_THEN_SPACES = re.compile(r"\n\t+ +[^\s*]")
+_MAKE_RULE = re.compile(r"[^\s=][^=]*:(?!:?=)")
 
 
 def follow_indentation(suggestion: Suggestion, cursor: Cursor) -> Suggestion:
@@ -18,12 +20,18 @@ def follow_indentation(suggestion: Suggestion, cursor: Cursor) -> Suggestion:
     suggestion = _without_doubled_indent(suggestion, cursor)
     starts_line = not cursor.line_before.strip()
     indents = [m for m in _INDENT.finditer(suggestion.text) if m.start() or starts_line]
-    unit = _unit_of(cursor) if indents else None
-    if unit is None:
+    if not indents:
+        return suggestion
+    # In a new file, the cursor's own indent is all there is to go by.
+    is_first_indent = starts_line and not any(map(depth, cursor.lines_above + cursor.lines_below))
+    unit = _unit_of(cursor) or (cursor.line_before if is_first_indent else None)
+    if not unit:
         return suggestion
     foreign = [m for m in indents if m.group()[0] != unit[0] and _is_code(m, cursor)]
     if unit == "\t" and not any(m.start() or not cursor.line_before for m in foreign):
         return suggestion  # Spaces after the user's own tabs line something up.
+    if foreign and unit != "\t" and _aligns_with_tab_stops(foreign, cursor):
+        return suggestion
     width = _tab_width([len(m.group()) for m in foreign], cursor)
     for match in reversed(foreign):
         old = match.group()
@@ -58,10 +66,25 @@ def _without_doubled_indent(suggestion: Suggestion, cursor: Cursor) -> Suggestio
 def _is_code(indent: re.Match[str], cursor: Cursor) -> bool:
     """White space in a multi-line string is data, though a docstring's follows the code."""
     before = indent.string[: indent.start()]
+    if cursor.language.needs_tabs:
+        return _is_recipe(cursor.before[-3000:] + before)
     within = enclosing_text(scan(before, cursor.language, cursor.nesting.open).open)
     if within is None or within.kind == "comment":
         return True
-    return not within.source[: within.position].rpartition("\n")[2].strip()
+    lead = "" if within in cursor.nesting.open else cursor.line_before
+    return not (lead + within.source[: within.position]).rpartition("\n")[2].strip()
+
+
+def _aligns_with_tab_stops(indents: list[re.Match[str]], cursor: Cursor) -> bool:
+    """GNU code writes each eight spaces as a tab, and the rest as spaces."""
+    is_only_alignment = all(indent.group().endswith(" ") for indent in indents)
+    return is_only_alignment or bool(_TABS_THEN_SPACES.search(cursor.before + cursor.after))
+
+
+def _is_recipe(before: str) -> bool:
+    """In a makefile only recipes need a tab, and a tab elsewhere would begin one."""
+    heads = re.findall(r"^(?!#|ifn?eq|ifn?def|else|endif)\S.*", before, re.MULTILINE)
+    return not heads or bool(_MAKE_RULE.match(heads[-1]))
 
 
 def _unit_of(cursor: Cursor) -> str | None:
@@ -88,7 +111,7 @@ def _unit_in(sample: str) -> str | None:
 
 
 def _tab_width(indents: list[int], cursor: Cursor) -> int:
-    """How many of the model's spaces make a tab: its first line is about as deep as the cursor's."""
+    """How many of the model's spaces make a tab. It begins about as deep as the cursor's line."""
     level = (cursor.line_before or "".join(cursor.lines_above[-1:])).count("\t", 0, 20)
     fitting = [width for width in (4, 2, 8) if all(indent % width == 0 for indent in indents)]
     likely = [width for width in fitting if indents and level <= indents[0] // width <= level + 1]

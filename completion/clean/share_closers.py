@@ -14,10 +14,9 @@ def share_closers(suggestion: Suggestion, cursor: Cursor) -> Suggestion:
     shared: list[Closing] = []
     replaces = 0
     for written, existing in _doubled_closers(suggestion.text, cursor):
-        if (
-            cursor.after[replaces : existing.start].strip(" \t")
-            or existing.end > cursor.closers_end
-        ):
+        between = cursor.after[replaces : existing.start]
+        is_next = not between.strip(" \t") and existing.end <= cursor.closers_end
+        if not is_next and not _writes_through(suggestion, written, between):
             suggestion = suggestion.until(written.start)
             break
         shared.append(written)
@@ -25,16 +24,41 @@ def share_closers(suggestion: Suggestion, cursor: Cursor) -> Suggestion:
     if not shared:
         return suggestion
 
+    suggestion = _without_surplus(suggestion, shared[-1], cursor)
     rest = cursor.line_after[replaces:].rstrip()
     tail = suggestion.text[shared[-1].end :].rstrip()
     if not rest or not tail or replaces < cursor.closers_end:
         return suggestion.replacing(replaces)
     if not scan(rest, cursor.language).open:
-        if tail.partition("\n")[0].endswith(rest):
+        if _is_woven_into(rest, tail.partition("\n")[0]):
             return suggestion.replacing(replaces + len(rest))
         if "\n" not in tail and _can_follow(rest, tail, cursor):
             return suggestion.replacing(replaces)
     return suggestion.until(shared[0].start)
+
+
+def _writes_through(suggestion: Suggestion, written: Closing, between: str) -> bool:
+    """Whether the model repeats the line up to its closer, and has more to add after that."""
+    text = suggestion.text
+    has_more = text[written.end :].strip() or (suggestion.caret or 0) >= written.end
+    return bool(has_more) and "\n" not in between and text.endswith(between, 0, written.start)
+
+
+def _without_surplus(suggestion: Suggestion, last: Closing, cursor: Cursor) -> Suggestion:
+    """Cuts where the model writes its last closer once more, with nothing left to close."""
+    closings = scan(suggestion.text, cursor.language, cursor.nesting.open).closings
+    is_repeated = Closing(last.text, last.end, None) in closings
+    return suggestion.until(last.end) if is_repeated else suggestion
+
+
+def _is_woven_into(rest: str, line: str) -> bool:
+    """Whether `line` is `rest` with something put in, as `>text</a>` is of `></a>`."""
+    return len(line) >= len(rest) and any(
+        line.startswith(rest[:split])
+        and line.endswith(rest[split:])
+        and not (split and re.fullmatch(r"\w\w", line[split - 1 : split + 1]))
+        for split in range(len(rest) + 1)
+    )
 
 
 def _can_follow(rest: str, tail: str, cursor: Cursor) -> bool:

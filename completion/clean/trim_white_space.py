@@ -1,3 +1,4 @@
+from completion.brackets import scan
 from completion.cursor import Cursor
 from completion.suggestion import Suggestion
 
@@ -14,7 +15,18 @@ def trim_white_space(suggestion: Suggestion, cursor: Cursor) -> Suggestion:
     is_line_of_its_own = "\n" in code and "\n" in text[len(code) :]
     if rest.strip() and (is_line_of_its_own or rest[0] not in " \t)]};,"):
         return suggestion
+    if text == f"{code} " and _is_padded(code, rest, cursor):
+        return suggestion
     is_left_open = code.endswith(("{", "(", "[", ":", "=", ","))
     caret = suggestion.caret or 0
     keeps_caret = is_left_open or "\n" not in text[len(code) : caret] or text[caret - 1] != "\n"
     return suggestion.until(max(len(code), caret if keeps_caret else 0))
+
+
+def _is_padded(code: str, rest: str, cursor: Cursor) -> bool:
+    """Whether `rest` closes a bracket that has a space inside it, as in `{ name }`."""
+    still_open = scan(code, cursor.language, cursor.nesting.open).open
+    if not still_open or not rest.startswith(still_open[-1].closer):
+        return False
+    opener = still_open[-1]
+    return (opener.source[opener.position + 1 :] or code).startswith(" ")

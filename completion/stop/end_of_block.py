@@ -7,24 +7,17 @@ _LEADS_ON = re.compile(
     r"(?:[:=\\]|[-=]>|&&|\|\||\b(?:then|do|else)|\bdo \|.*\||\bfunction\b[^{;]*\))$"
     r"|^\s*(?:@|(?:if|for|while|def|class|module|case|begin)\b[^;}]*$|<\w[^/]*>$)"
 )
+# In the C family, its brace may be on the next line.
+_SIGNATURE = re.compile(r"\s*(?:[\w:<>,*&\[\]]+ )+[*&]*[\w:]+ ?\(.*\)")
 _CARRIES_ON = (
-    "else",
-    "elif",
-    "elsif",
-    "except",
-    "finally",
-    "catch",
-    "rescue",
-    "end",
-    "fi",
-    "done",
-    "esac",
+    *("else", "elif", "elsif", "elseif", "except", "finally", "catch", "rescue"),
+    *("then", "do", "until", "end", "fi", "done", "esac"),
 )
-_PART_OF_STATEMENT = re.compile(rf"[)\]{{}}]|</|(?:{'|'.join(_CARRIES_ON)}|elseif|until)\b")
+_PART_OF_STATEMENT = re.compile(rf"[)\]{{}}]|</|(?:{'|'.join(_CARRIES_ON)})\b(?! *[-+]?=)")
 
 
 def end_of_block(watch: Watch) -> int | None:
-    """Stops after one statement, with its block. On a blank last line of a block, after the block."""
+    """Stops after a statement and its block. On a block's blank last line, after that block."""
     if watch.scope != "block" or not watch.lines:
         return None
     cursor, head, last = watch.cursor, watch.lines[0], watch.lines[-1]
@@ -46,8 +39,13 @@ def end_of_block(watch: Watch) -> int | None:
         return None
     if last is head and next_depth > floor and not _closers_follow(watch, last.end):
         return last.end  # Its body is already there.
-    is_complete = depth(last.text) <= floor and not _LEADS_ON.search(last.text)
+    is_complete = depth(last.text) <= floor and not _leads_on(watch, last)
     return last.end if is_complete and not _is_unclosed(watch, last.end + 1) else None
+
+
+def _leads_on(watch: Watch, line: Line) -> bool:
+    is_c_family = watch.cursor.language.line_comment == "//"
+    return bool(_LEADS_ON.search(line.text) or (is_c_family and _SIGNATURE.fullmatch(line.text)))
 
 
 def _is_unclosed(watch: Watch, position: int) -> bool:
