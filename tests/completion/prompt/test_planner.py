@@ -1,0 +1,138 @@
+import asyncio
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from backends.interface import Marker, Text
+from completion.prompt.families import FAMILIES
+from completion.prompt.framing import Shape
+from completion.prompt.planner import Planner
+from tests.support.accepting import ScriptedBackend, cursor_in, tokens_in
+
+ABOVE = "".join(f"above({number});\n" for number in range(300))
+BELOW = "".join(f"\nbelow({number});" for number in range(300))
+
+
+def prompts_at(*documents, family="qwen", tokens=1000, share=0.25, language="javascript"):
+    planner = Planner(ScriptedBackend())
+    shape = Shape(FAMILIES[family], tokens, share, "project")
+
+    async def plan():
+        return [await planner.prompt_at(cursor_in(d, language), shape) for d in documents]
+
+    return asyncio.run(plan())
+
+
+def spelled(prompt):
+    segments = (*prompt.frame.segments, prompt.typed)
+    return "".join(s.spelling if isinstance(s, Marker) else s.text for s in segments)
+
+
+@pytest.mark.parametrize(
+    ("family", "expected"),
+    [
+        (
+            "qwen",
+            "<|repo_name|>project\n<|file_sep|>example\n"
+            "<|fim_prefix|>a\n<|fim_suffix|>\nc<|fim_middle|>b(",
+        ),
+        ("codellama", "▁<PRE>a\n▁<SUF>\nc▁<MID>b("),
+        ("codestral", "[SUFFIX]\nc[PREFIX]+++++ example\na\nb("),
+        ("seed-coder", "<[fim-suffix]>\nc<[fim-prefix]>a\n<[fim-middle]>b("),
+    ],
+)
+def test_the_typed_line_comes_last_and_its_closers_stay_out(family, expected):
+    (prompt,) = prompts_at("a\nb(‸)\nc", family=family)
+    assert spelled(prompt) == expected
+
+
+def test_text_after_the_cursor_is_in_the_suffix():
+    (prompt,) = prompts_at("b(‸, 2)\nc")
+    assert prompt.frame.suffix == ", 2)\nc"
+
+
+texts = st.lists(
+    st.sampled_from(
+        ["a", "(", ")", "\n", "<|fim_suffix|>", "word " * 40, " " * 500, "line\n" * 30]
+    ),
+    max_size=8,
+).map("".join)
+
+
+@settings(max_examples=400)
+@given(
+    texts,
+    texts,
+    st.sampled_from(list(FAMILIES)),
+    st.integers(0, 40) | st.integers(0, 2000),
+    st.sampled_from([0.0, 1.0]) | st.floats(0, 1),
+)
+def test_the_frame_survives_any_budget(before, after, family, tokens, share):
+    (prompt,) = prompts_at(f"{before}‸{after}", family=family, tokens=tokens, share=share)
+    segments = (*prompt.frame.segments, prompt.typed)
+    markers = [s.spelling for s in segments if isinstance(s, Marker)]
+    frame_markers = FAMILIES[family].frame_markers
+    assert [m for m in markers if m not in FAMILIES[family].file_markers] == frame_markers
+    assert len(markers) == len(set(markers))
+
+    budgets = [s.budget for s in segments if isinstance(s, Text)]
+    assert min(budgets) >= 0
+    assert len(markers) + sum(budgets) <= max(tokens, len(frame_markers))
+    assert before.endswith(prompt.frame.prefix + prompt.typed.text)
+
+
+KEYSTROKES = [
+    "‸",
+    "go‸",
+    "go(‸)",
+    "go({‸})",
+    "go({\n  ‸\n})",
+    'go({\n  a: "‸"\n})',
+    'go({\n  a: "bc‸"\n})',
+    'go({\n  a: "b‸"\n})',
+    'go({\n  a: "b",\n\n  ‸\n})',
+    'go({\n  a: "b",\n‸\n})',
+    'go({\n  a: "b",\n});‸',
+    'go({\n  a: "b",\n});\n\n‸',
+]
+
+
+@pytest.mark.parametrize("above", [ABOVE, "one();\n", "", "\n"], ids=len)
+@pytest.mark.parametrize("below", [BELOW, "\n}\n", "", "\n"], ids=len)
+def test_typing_only_changes_the_end_of_the_prompt(above, below):
+    prompts = prompts_at(*(above + state + below for state in KEYSTROKES))
+    assert len({prompt.frame for prompt in prompts}) == 1
+    assert [p.typed.text for p in prompts] == [state.partition("‸")[0] for state in KEYSTROKES]
+
+
+def test_the_anchor_stays_inside_an_auto_closed_comment():
+    first, second = prompts_at("<!-- ‸ -->\n<p>", "<!-- a‸ -->\n<p>", language="html")
+    assert first.frame is second.frame
+
+
+def test_on_a_very_long_line_the_anchor_is_shortly_before_the_cursor():
+    line = "".join(f"f({number});" for number in range(2000))
+    first, second = prompts_at(f"{line}g‸", f"{line}go(‸)")
+    assert first.frame is second.frame
+    assert len(second.typed.text) < 100
+    assert f"{line}go(".endswith(second.frame.prefix + second.typed.text)
+
+
+@pytest.mark.parametrize("edited", ["z\nb‸\nc", "a\nb‸\nz", "a‸\nc", "a\nb‸z\nc"])
+def test_an_edit_outside_the_typed_text_makes_a_new_frame(edited):
+    first, second = prompts_at("a\nb‸\nc", edited)
+    assert first.frame.cache_key != second.frame.cache_key
+    assert second.frame.prefix + second.typed.text + "‸" + second.frame.suffix == edited
+
+
+def test_coming_back_finds_the_old_frame():
+    first, _, third = prompts_at("a‸\nb\n", "a\nb‸\n", "ax‸\nb\n")
+    assert first.frame is third.frame
+
+
+def test_the_anchor_moves_on_when_typing_fills_its_budget():
+    lines = [f"typed({number});\n" for number in range(150)]
+    prompts = prompts_at(*(ABOVE + "".join(lines[:n]) + "‸" + BELOW for n in range(150)))
+    assert 1 < len({prompt.frame for prompt in prompts}) <= 4
+    assert all(tokens_in(prompt.typed.text) <= prompt.typed.budget for prompt in prompts)

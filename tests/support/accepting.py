@@ -1,0 +1,92 @@
+"""Completing a document whose cursor is drawn as `‸`, with a model that says what it is told."""
+
+import asyncio
+from dataclasses import replace
+
+from backends.interface import Finish, ModelInfo, Piece, Rendering, Text, Usage
+from backends.replay import QWEN_MARKERS
+from completion.completer import Completer
+from completion.cursor import Cursor
+from completion.lines import with_lf
+from completion.options import Options
+
+CURSOR = "‸"
+
+OPTIONS = Options(
+    fim_format=None,
+    context_tokens=None,
+    suffix_share=0.25,
+    max_tokens=2048,
+    max_ms=60_000,
+    multiline="always",
+    auto_trigger=True,
+    min_confidence=0.0,
+    exclude=(),
+    disabled_languages=(),
+)
+
+
+class ScriptedBackend:
+    """Streams `pieces`, then finishes. At an `asyncio.Event` among them, it waits."""
+
+    def __init__(self, pieces=(), finish="stop", markers=QWEN_MARKERS, name="scripted"):
+        self.pieces, self.finish = pieces, finish
+        self.model = ModelInfo("scripted", name, "none", 8192, tuple(markers))
+        self.requests = []
+        self.is_generating = False
+
+    async def describe(self):
+        return self.model
+
+    async def count(self, texts):
+        return [tokens_in(text) for text in texts]
+
+    async def render(self, request):
+        segments = (*request.segments, request.typed)
+        return Rendering((), tuple(s.text if isinstance(s, Text) else s for s in segments))
+
+    async def generate(self, request):
+        self.requests.append(request)
+        self.is_generating = True
+        try:
+            yield Usage()
+            for piece in self.pieces:
+                if isinstance(piece, asyncio.Event):
+                    await piece.wait()
+                else:
+                    yield Piece(piece)
+            yield Finish(self.finish)
+        finally:
+            self.is_generating = False
+
+
+def tokens_in(text):
+    return (len(text) + 2) // 3
+
+
+def cursor_in(document, language="python", path="example"):
+    before, after = document.split(CURSOR)
+    return Cursor.in_text(before + after, len(before), path, language)
+
+
+def completer_on(backend, **options):
+    return Completer(backend, replace(OPTIONS, **options), "project")
+
+
+def accepted(document, suggestion):
+    """The document with the suggestion in it, and `‸` where a caret marker put the caret."""
+    if suggestion is None:
+        return None
+    before, after = with_lf(document).split(CURSOR)
+    text = suggestion.text
+    if suggestion.caret is not None:
+        text = text[: suggestion.caret] + CURSOR + text[suggestion.caret :]
+    return before + text + after[suggestion.replaces :]
+
+
+def accept(document, *, model_says, language="python", finish="stop", invoked=True, **options):
+    """None if nothing is suggested. `model_says` is a text, or its pieces of bytes."""
+    pieces = [model_says.encode()] if isinstance(model_says, str) else model_says
+    completer = completer_on(ScriptedBackend(pieces, finish), **options)
+    answer = asyncio.run(completer.complete(cursor_in(document, language), invoked=invoked))
+    return accepted(document, answer.suggestion)
