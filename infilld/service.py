@@ -34,7 +34,7 @@ class LiveService:
     def configure(self, editor_settings: object) -> None:
         folder = self._folder or Path.cwd()
         self._sources.set_editor(layer.from_mapping(editor_settings, "the editor", folder))
-        self._problems.clear()
+        self.setup_for(self._folder)
 
     def setup_for(self, root: Path | None) -> Setup:
         backend = self._current_backend()

@@ -8,7 +8,7 @@ from lsp.transport import claim_stdio
 
 
 async def serve(flags: Flags) -> int:
-    # The settings need pydantic, which is slow to import: `initialize` waits for it only if it must.
+    # The settings need pydantic, which is slow to import, so `initialize` seldom waits for them.
     if flags.assignments or flags.model == "":
         from infilld.settings.layer import from_flags
 

@@ -1,0 +1,84 @@
+import pytest
+
+from completion.policy import is_excluded
+from infilld.settings import layer
+from infilld.settings.sources import Sources
+from infilld.wiring import options_of
+
+
+@pytest.fixture
+def resolve(project, tmp_path, monkeypatch):
+    user_file = tmp_path / "config.toml"
+    monkeypatch.setattr("infilld.settings.sources.user_file", lambda: user_file)
+
+    def run(user="", workspace="", editor=None, flags=(), encoding="utf-8"):
+        user_file.write_bytes(user.encode(encoding))
+        (project / ".infilld.toml").write_text(workspace)
+        sources = Sources(layer.from_flags(None, flags))
+        sources.set_editor(layer.from_mapping(editor, "the editor", project))
+        return sources.resolve(project)
+
+    return run
+
+
+def test_each_source_wins_over_those_before(resolve, monkeypatch):
+    given = {"user": "max_ms = 1"}
+    assert resolve(**given).settings.max_ms == 1
+    given["workspace"] = "max_ms = 2"
+    assert resolve(**given).settings.max_ms == 2
+    monkeypatch.setenv("INFILLD_MAX_MS", "3")
+    assert resolve(**given).settings.max_ms == 3
+    given["editor"] = {"max_ms": 4}
+    assert resolve(**given).settings.max_ms == 4
+    assert resolve(**given, flags=["max_ms=5"]).settings.max_ms == 5
+
+
+def test_a_workspace_cannot_name_a_model_or_an_endpoint(resolve):
+    resolved = resolve(workspace='model = "evil.gguf"\nendpoint = "http://x.invalid"\nmax_ms = 2')
+    assert (resolved.settings.model, resolved.settings.max_ms) == ("auto", 2)
+    assert "endpoint, model" in resolved.refusals[0]
+
+
+@pytest.mark.parametrize("patterns", ["[]", '["!.env"]'])
+def test_a_workspace_cannot_lift_an_exclusion(resolve, patterns):
+    options = options_of(
+        resolve(
+            user='exclude = [".env"]\ndisabled_languages = ["ini"]',
+            workspace=f"exclude = {patterns}\ndisabled_languages = []",
+        )
+    )
+    assert is_excluded("app/.env", options)
+    assert options.disabled_languages == ("ini",)
+
+
+@pytest.mark.parametrize("spelled", ["*.pem, [ab].key", '["*.pem", "[ab].key"]'])
+def test_lists_in_flags_and_variables(resolve, monkeypatch, spelled):
+    assert resolve(flags=[f"exclude={spelled}"]).settings.exclude == ("*.pem", "[ab].key")
+    monkeypatch.setenv("INFILLD_EXCLUDE", spelled)
+    assert resolve().settings.exclude == ("*.pem", "[ab].key")
+
+
+def test_a_model_path_starts_at_the_file_that_names_it(resolve, tmp_path):
+    assert resolve(user='model = "m/a.gguf"').settings.model == str(tmp_path / "m" / "a.gguf")
+
+
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
+def test_a_file_saved_on_windows(resolve, encoding):
+    assert resolve(user="# é\r\nmax_ms = 7\r\n", encoding=encoding).settings.max_ms == 7
+
+
+@pytest.mark.parametrize(
+    ("line", "says"),
+    [
+        ("threads = true", "`auto` or a whole number"),
+        ("suffix_share = nan", "from 0 to 1"),
+        ('fim_format = "gpt"', "`qwen`"),
+        ("exclude = [1]", "a list"),
+        ("[infilld]", "not a setting"),
+        ("max_ms = ", "not valid TOML"),
+    ],
+)
+def test_says_what_is_wrong_and_where(resolve, line, says):
+    [error] = resolve(user=line).errors
+    assert says in error
+    assert "config.toml" in error

@@ -1,0 +1,69 @@
+import pytest
+
+
+@pytest.fixture(autouse=True)
+def two_lines(model_output):
+    model_output.write_text("if a:\n    b")
+
+
+async def lines_suggested(editor, name="main.py"):
+    items = await editor.open("‸", name).ask()
+    return len(items[0]["insertText"].split("\n")) if items else 0
+
+
+async def test_later_sources_win(start_editor, model_output):
+    editor = await start_editor("--replay", model_output, options={"multiline": "never"})
+    assert await lines_suggested(editor) == 1
+    editor.configure(multiline="always")
+    assert await lines_suggested(editor) == 2
+    editor.configure()
+    assert await lines_suggested(editor) == 1
+
+
+async def test_flags_win_over_the_editor(start_editor, model_output):
+    editor = await start_editor("--replay", model_output, "--set", "multiline=never")
+    editor.configure(multiline="always")
+    assert await lines_suggested(editor) == 1
+
+
+async def test_asks_an_editor_that_only_says_something_changed(start_editor, model_output):
+    editor = await start_editor("--replay", model_output, workspace={"configuration": True})
+    await editor.client.expect_call("workspace/configuration")
+    since = len(editor.client.received)
+    editor.client.answers["workspace/configuration"] = [{"multiline": "never"}]
+    editor.client.notify("workspace/didChangeConfiguration", {"settings": None})
+    await editor.client.expect_call("workspace/configuration", since)
+    await editor.status()
+    assert await lines_suggested(editor) == 1
+
+
+async def test_a_wrong_setting_keeps_the_last_good_ones(editor):
+    editor.configure(multiline="never")
+    editor.configure(multiline="always", max_tokens="many")
+    assert await lines_suggested(editor) == 1
+    [shown] = editor.client.calls("window/showMessage")
+    assert "max_tokens" in shown["message"]
+    assert "max_tokens" in (await editor.status())["message"]
+    editor.configure(multiline="always")
+    assert (await editor.status())["message"] == ""
+
+
+async def test_follows_the_workspace_file(editor, project):
+    file = project / ".infilld.toml"
+    file.write_text('exclude = ["secret*"]')
+    assert await lines_suggested(editor, "secret.py") == 0
+    file.write_text("exclude = [")
+    assert await lines_suggested(editor, "secret.py") == 0
+    assert "not valid TOML" in (await editor.status())["message"]
+    file.unlink()
+    assert await lines_suggested(editor, "secret.py") == 2
+
+
+async def test_each_folder_has_its_own_file(editor, tmp_path):
+    other = tmp_path / "other"
+    other.mkdir()
+    (other / ".infilld.toml").write_text('multiline = "never"')
+    event = {"added": [{"uri": other.as_uri(), "name": "other"}], "removed": []}
+    editor.client.notify("workspace/didChangeWorkspaceFolders", {"event": event})
+    assert await lines_suggested(editor, (other / "src" / "a.py").as_uri()) == 1
+    assert await lines_suggested(editor) == 2

@@ -1,0 +1,29 @@
+async def test_reports_the_model_and_what_a_request_cost(start_editor, tiny_model):
+    editor = await start_editor("--standalone", "--model", tiny_model, "--set", "max_tokens=4")
+    buffer = editor.open("import os\n\nx = ‸\nprint(x)\n")
+    await buffer.ask()
+    buffer.type("o")
+    await buffer.ask()
+    status = await editor.until(state="ready", busy=False)
+    assert tiny_model.stem in status["model"]
+    assert status["device"]
+    cost = status["last_request"]
+    assert 0 < cost["prompt_tokens"] - cost["cached_tokens"] <= 4 < cost["cached_tokens"]
+
+
+async def test_a_bad_model_is_an_error_until_another_is_chosen(
+    start_editor, tiny_model, model_without_fim
+):
+    editor = await start_editor("--standalone", options={"model": str(model_without_fim)})
+    assert "qwen2.5-coder" in (await editor.until(state="error"))["message"]
+    assert await editor.open("x = ‸").ask() == []
+    assert len(editor.client.calls("window/showMessage")) == 1
+    editor.configure(model=str(tiny_model))
+    assert (await editor.until(state="ready"))["message"] == ""
+
+
+async def test_the_real_model_finishes_a_word(start_editor, real_model):
+    editor = await start_editor("--standalone", "--model", real_model)
+    await editor.until(state="ready")
+    completed = await editor.open("def add(a, b):\n    retur‸\n").completed(invoked=False)
+    assert completed == "def add(a, b):\n    return a + b‸\n"
