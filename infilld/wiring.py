@@ -58,4 +58,4 @@ def options_of(resolved: Resolved) -> Options:
 
 
 def unless_auto(value: Value | Literal["auto"]) -> Value | None:
-    return None if value == "auto" else value  # type: ignore[return-value]
+    return None if value == "auto" else value

@@ -71,7 +71,7 @@ class Workspace:
 
     def change_folders(self, event: types.WorkspaceFoldersChangeEvent) -> None:
         removed = {_file_path(folder.uri) for folder in event.removed}
-        added = [path for folder in event.added if (path := _file_path(folder.uri))]
+        added = [new for folder in event.added if (new := _file_path(folder.uri))]
         self._folders = [folder for folder in self._folders if folder not in removed] + added
         for uri, document in self.documents.items():
             root, path = self._locate(uri)

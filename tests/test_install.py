@@ -9,7 +9,10 @@ import pytest
 
 from tests.support.client import REPOSITORY
 
-pytestmark = pytest.mark.skipif(not shutil.which("uv"), reason="uv is not installed")
+pytestmark = pytest.mark.skipif(
+    not (shutil.which("uv") and os.environ.get("UV_FIND_LINKS")),
+    reason="installing would build llama.cpp again; .ci/run puts its wheel in UV_FIND_LINKS",
+)
 
 
 def wheel(folder):
