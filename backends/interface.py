@@ -83,6 +83,10 @@ class Rendering:
     tokens: tuple[int, ...]
     parts: tuple[Marker | str, ...]
 
+    def marked(self, form: str = "⟦{}⟧") -> str:
+        """The text, with markers told from text that spells them."""
+        return "".join(form.format(p.spelling) if isinstance(p, Marker) else p for p in self.parts)
+
 
 @dataclass(frozen=True)
 class ModelInfo:

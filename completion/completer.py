@@ -38,6 +38,7 @@ class Completer:
         self._backend = backend
         self._repository = repository
         self._planner = Planner(backend)
+        self._last_request: Request | None = None
 
     async def check(self) -> ModelInfo:
         """Waits for the model, and raises `BackendError` if it cannot fill in the middle."""
@@ -48,6 +49,9 @@ class Completer:
     async def render(self, cursor: Cursor) -> Rendering:
         return await self._backend.render(await self._request(cursor, await self.check()))
 
+    async def render_last(self) -> Rendering | None:
+        return await self._backend.render(self._last_request) if self._last_request else None
+
     async def complete(self, cursor: Cursor, *, invoked: bool) -> Answer:
         options = self.options
         if not policy.is_wanted(cursor, options, invoked=invoked):
@@ -55,7 +59,7 @@ class Completer:
         model = await self._backend.describe()
         started = time.perf_counter()
         deadline = None if invoked else asyncio.get_running_loop().time() + options.max_ms / 1000
-        request = await self._request(cursor, model)
+        request = self._last_request = await self._request(cursor, model)
         stops = stop_spellings(family_of(model, options.fim_format), model)
         output = Output(cursor, policy.scope_at(cursor, options, invoked=invoked), stops)
         usage, generated = Usage(), 0

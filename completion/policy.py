@@ -12,11 +12,18 @@ from completion.stop.watch import Scope
 
 
 def is_wanted(cursor: Cursor, options: Options, *, invoked: bool) -> bool:
-    if is_excluded(cursor.path, options):
-        return False
-    if canonical_id(cursor.language_id) in map(canonical_id, options.disabled_languages):
+    if exclusion(cursor, options):
         return False
     return invoked or (options.auto_trigger and not re.match(r"\w", cursor.after))
+
+
+def exclusion(cursor: Cursor, options: Options) -> str | None:
+    """Why the cursor's file gets no suggestions, if it gets none."""
+    if is_excluded(cursor.path, options):
+        return f"{cursor.path} gets no suggestions: it matches the exclude setting."
+    if canonical_id(cursor.language_id) in map(canonical_id, options.disabled_languages):
+        return f"{cursor.path} gets no suggestions: {cursor.language_id} is in disabled_languages."
+    return None
 
 
 def is_excluded(path: str, options: Options) -> bool:

@@ -3,8 +3,7 @@
 from lsprotocol import types
 
 from lsp.encodings import Encoding
-
-PLACE_CARET = "infilld.placeCaret"
+from lsp.extensions import PLACE_CARET
 
 
 def encoding_for(client: types.ClientCapabilities) -> Encoding:
@@ -13,12 +12,23 @@ def encoding_for(client: types.ClientCapabilities) -> Encoding:
 
 def capabilities(client: types.ClientCapabilities) -> types.ServerCapabilities:
     folders = types.WorkspaceFoldersServerCapabilities(supported=True, change_notifications=True)
+    notebooks = types.NotebookDocumentFilterWithNotebook("*")
+    # A client with both would ask twice for each key, and each request supersedes the other.
+    has_inline = client.text_document and client.text_document.inline_completion is not None
+    menu = types.CompletionOptions(trigger_characters=list(" .([{,=:"))
     return types.ServerCapabilities(
         position_encoding=encoding_for(client).value,
         text_document_sync=types.TextDocumentSyncOptions(
             open_close=True, change=types.TextDocumentSyncKind.Incremental
         ),
+        notebook_document_sync=types.NotebookDocumentSyncOptions([notebooks]),
+        completion_provider=None if has_inline else menu,
         inline_completion_provider=types.InlineCompletionOptions(),
         execute_command_provider=types.ExecuteCommandOptions([PLACE_CARET]),
         workspace=types.WorkspaceOptions(workspace_folders=folders),
     )
+
+
+def has_menu_snippets(client: types.ClientCapabilities) -> bool:
+    menu = client.text_document and client.text_document.completion
+    return bool(menu and menu.completion_item and menu.completion_item.snippet_support)

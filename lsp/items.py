@@ -8,10 +8,10 @@ from lsprotocol import types
 from completion.cursor import Cursor
 from completion.lines import indentation
 from completion.suggestion import Suggestion
-from lsp.capabilities import PLACE_CARET
+from lsp.document import Document
+from lsp.extensions import PLACE_CARET
 from lsp.service import CaretForm
 from lsp.text import Place
-from lsp.workspace import Document
 
 # A snippet repeats its line, which is not worth it in minified code.
 _MAX_SNIPPET_COLUMN = 2000
@@ -21,7 +21,8 @@ _MAX_SNIPPET_COLUMN = 2000
 class Site:
     """Where an item goes: `lead`, then the suggestion, replace the line from `start` to `end`.
 
-    `lead` is the entry selected in the editor's suggest list. `cursor` sees it as already there.
+    `lead` is a word being typed, or the entry selected in the editor's suggest list. `cursor` sees
+    it as already there.
     """
 
     document: Document
@@ -45,6 +46,15 @@ class Site:
                 return cls(document, start, end, selected.text, cursor)
         place = document.place(position)
         return cls(document, place, place, "", document.cursor_at(place.offset))
+
+    @classmethod
+    def at_word(cls, document: Document, position: types.Position) -> "Site":
+        """Menus filter their entries by the word being typed, so the entry starts with it."""
+        end = document.place(position)
+        cursor = document.cursor_at(end.offset)
+        word = re.split(r"\W", cursor.line_before[-200:])[-1]
+        start = Place(end.line, end.column - document.encoding.width(word), end.offset - len(word))
+        return cls(document, start, end, word, cursor)
 
     def span(self, suggestion: Suggestion, start_column: int) -> types.Range:
         replaced = self.document.encoding.width(self.cursor.after[: suggestion.replaces])
@@ -76,6 +86,26 @@ def inline_item(
     arguments = [site.document.uri, position.line, position.character]
     plain.command = types.Command("Place the caret", command=PLACE_CARET, arguments=arguments)
     return plain
+
+
+def menu_item(site: Site, suggestion: Suggestion, *, has_snippets: bool) -> types.CompletionItem:
+    text, caret = site.lead + suggestion.text, suggestion.caret
+    first_line, more, _ = text.strip().partition("\n")
+    # Editors re-indent a snippet's later lines, each in its own way.
+    is_snippet = has_snippets and caret is not None and "\n" not in text
+    new_text = snippet(site.lead + suggestion.text[:caret], suggestion.text[caret:])
+    return types.CompletionItem(
+        label=f"{first_line} …" if more else first_line,
+        kind=types.CompletionItemKind.Text,
+        detail="infilld",
+        documentation=text if more else None,
+        filter_text=site.lead + suggestion.text.partition("\n")[0],
+        insert_text_format=types.InsertTextFormat.Snippet if is_snippet else None,
+        insert_text_mode=types.InsertTextMode.AsIs,
+        text_edit=types.TextEdit(
+            site.span(suggestion, site.start.column), new_text if is_snippet else text
+        ),
+    )
 
 
 def snippet(before_caret: str, after_caret: str) -> str:

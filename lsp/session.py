@@ -1,20 +1,26 @@
-"""Everything between `initialize` and `shutdown`: documents, settings and commands."""
+"""Everything between `initialize` and `shutdown`: its routes, settings and commands."""
 
 import asyncio
 from collections.abc import Coroutine
 from contextlib import suppress
+from dataclasses import asdict
+from functools import partial
 from typing import Any
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 
 from backends.interface import BackendError
-from lsp.capabilities import PLACE_CARET
+from backends.models.catalogue import catalogue
+from lsp import extensions
+from lsp.capabilities import has_menu_snippets
 from lsp.connection import Connection
 from lsp.encodings import Encoding
+from lsp.extensions import PLACE_CARET
 from lsp.service import StartService
-from lsp.status import STATUS, Status
-from lsp.suggestions import InlineParams, Suggestions
+from lsp.status import Status
+from lsp.suggestions import Suggestions
+from lsp.sync import keep_in_sync
 from lsp.workspace import Workspace
 
 SECTION = "infilld"
@@ -37,49 +43,33 @@ class Session:
         )
         self._suggestions = Suggestions(self._workspace, self._service, self._status)
         self._tasks: set[asyncio.Task[None]] = set()
-        self._route()
+        self._route(client.capabilities)
+        keep_in_sync(self._workspace, connection)
         self._spawn(self._check_model())
 
     def end(self) -> None:
         self._suggestions.withdraw()
 
-    def _route(self) -> None:
-        on = self._connection.on
-        self._connection.on_bare(types.INITIALIZED, self._initialized)
-        self._connection.on_bare(STATUS, self._status.snapshot)
-        on(types.TEXT_DOCUMENT_DID_OPEN, types.DidOpenTextDocumentParams, self._opened)
-        on(types.TEXT_DOCUMENT_DID_CHANGE, types.DidChangeTextDocumentParams, self._changed)
-        on(types.TEXT_DOCUMENT_DID_CLOSE, types.DidCloseTextDocumentParams, self._closed)
-        on(types.TEXT_DOCUMENT_INLINE_COMPLETION, InlineParams, self._suggestions.inline)
+    def _route(self, client: types.ClientCapabilities) -> None:
+        on, on_bare, suggestions = self._connection.on, self._connection.on_bare, self._suggestions
+        menu = partial(suggestions.menu, has_snippets=has_menu_snippets(client))
+        on(types.TEXT_DOCUMENT_INLINE_COMPLETION, extensions.InlineParams, suggestions.inline)
+        on(types.TEXT_DOCUMENT_COMPLETION, types.CompletionParams, menu)
         on(types.WORKSPACE_EXECUTE_COMMAND, types.ExecuteCommandParams, self._execute)
         on(
             types.WORKSPACE_DID_CHANGE_CONFIGURATION,
             types.DidChangeConfigurationParams,
             self._reconfigured,
         )
-        on(
-            types.WORKSPACE_DID_CHANGE_WORKSPACE_FOLDERS,
-            types.DidChangeWorkspaceFoldersParams,
-            lambda params: self._workspace.change_folders(params.event),
-        )
+        on(extensions.DID_CHANGE_PAUSE, extensions.Pause, suggestions.set_pause)
+        on_bare(types.INITIALIZED, self._initialized)
+        on_bare(extensions.STATUS, self._status.snapshot)
+        on_bare(extensions.LAST_PROMPT, lambda: asyncio.create_task(suggestions.last_prompt()))
+        on_bare(extensions.MODELS, lambda: [asdict(listing) for listing in catalogue()])
 
     def _initialized(self) -> None:
         if self._abilities.configuration:
             self._spawn(self._pull_settings())
-
-    def _opened(self, params: types.DidOpenTextDocumentParams) -> None:
-        self._suggestions.withdraw(params.text_document.uri)
-        self._workspace.open(params.text_document)
-
-    def _changed(self, params: types.DidChangeTextDocumentParams) -> None:
-        uri, documents = params.text_document.uri, self._workspace.documents
-        if uri in documents:
-            self._suggestions.withdraw(uri)
-            documents[uri] = documents[uri].changed(params.content_changes)
-
-    def _closed(self, params: types.DidCloseTextDocumentParams) -> None:
-        self._suggestions.withdraw(params.text_document.uri)
-        self._workspace.documents.pop(params.text_document.uri, None)
 
     def _reconfigured(self, params: types.DidChangeConfigurationParams) -> None:
         if isinstance(params.settings, dict) and SECTION in params.settings:

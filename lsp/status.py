@@ -9,12 +9,10 @@ from lsprotocol import types
 
 from backends.interface import Condition
 from lsp.connection import Connection
+from lsp.extensions import DID_CHANGE_STATUS
 
 if TYPE_CHECKING:
     from completion.completer import Cost
-
-STATUS = "infilld/status"
-DID_CHANGE_STATUS = "infilld/didChangeStatus"
 
 _STATES = {"downloading": "loading", "loading": "loading", "ready": "ready", "failed": "error"}
 
@@ -26,6 +24,8 @@ class Status:
         self._problems: Sequence[str] = ()
         # Why a backend that is ready could not answer.
         self._failure = ""
+        # Why the last document asked about gets no suggestions.
+        self._note = ""
         self._jobs = 0
         self._last_request: Cost | None = None
         self._published: dict[str, object] = {}
@@ -33,7 +33,7 @@ class Status:
 
     def snapshot(self) -> dict[str, object]:
         condition, info = self._condition, self._condition.info
-        messages = dict.fromkeys([self._failure, condition.message, *self._problems])
+        messages = dict.fromkeys([self._failure, condition.message, *self._problems, self._note])
         return {
             "state": "error" if self._failure else _STATES[condition.phase],
             "busy": self._jobs > 0,
@@ -59,6 +59,10 @@ class Status:
 
     def set_failure(self, message: str) -> None:
         self._failure = message
+        self._publish()
+
+    def set_note(self, message: str) -> None:
+        self._note = message
         self._publish()
 
     @contextmanager

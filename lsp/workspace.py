@@ -1,81 +1,82 @@
 """The editor's folders and open documents."""
 
 import re
-from collections.abc import Iterable
-from dataclasses import dataclass, replace
+from collections.abc import Callable, Iterable
+from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
 
 from lsprotocol import types
 from pygls.uris import to_fs_path
 
-from completion.cursor import REACH_AFTER, REACH_BEFORE, Cursor
 from completion.languages import id_for_file
-from completion.lines import with_lf
 from completion.roots import root_of
+from lsp.document import Document
 from lsp.encodings import Encoding
-from lsp.text import ChunkedText, Place
-
-
-@dataclass(frozen=True)
-class Document:
-    uri: str
-    # None for a buffer that has no file, in an editor that has no folder.
-    root: Path | None
-    # Relative to the root.
-    path: str
-    language_id: str
-    encoding: Encoding
-    text: ChunkedText
-
-    def place(self, position: types.Position) -> Place:
-        return self.text.place(position.line, position.character, self.encoding)
-
-    def edited(self, span: types.Range, new: str) -> "Document":
-        start, end = sorted((self.place(span.start).offset, self.place(span.end).offset))
-        return replace(self, text=self.text.replaced(start, end, new))
-
-    def changed(self, changes: Iterable[types.TextDocumentContentChangeEvent]) -> "Document":
-        document = self
-        for change in changes:
-            if isinstance(change, types.TextDocumentContentChangePartial):
-                document = document.edited(change.range, change.text)
-            else:
-                document = replace(document, text=ChunkedText.of(change.text))
-        return document
-
-    def cursor_at(self, offset: int) -> Cursor:
-        before = self.text.between(offset - REACH_BEFORE, offset).removeprefix("\ufeff")
-        after = self.text.between(offset, offset + REACH_AFTER)
-        return Cursor(
-            self.path, self.language_id, with_lf(before), with_lf(after), self.text.__contains__
-        )
+from lsp.text import ChunkedText
 
 
 class Workspace:
     def __init__(self, encoding: Encoding, folder_uris: Iterable[str]) -> None:
-        self.encoding = encoding
-        self.documents: dict[str, Document] = {}
+        self._encoding = encoding
         self._folders = [path for uri in folder_uris if (path := _file_path(uri))]
+        self._documents: dict[str, Document] = {}
+        # The URIs of each notebook's cells, in order.
+        self.notebooks: dict[str, list[str]] = {}
+        # Each is called with a document's URI when its text has changed or gone.
+        self.watchers: list[Callable[[str], None]] = []
 
     @property
     def first_folder(self) -> Path | None:
         return self._folders[0] if self._folders else None
 
-    def open(self, item: types.TextDocumentItem) -> Document:
-        root, path = self._locate(item.uri)
+    def get(self, uri: str) -> Document | None:
+        document = self._documents.get(uri)
+        return self._among_cells(document) if document and document.notebook else document
+
+    def open(self, item: types.TextDocumentItem, notebook: str | None = None) -> None:
+        root, path = self._locate(notebook or item.uri)
         language_id = item.language_id or id_for_file(path)
         text = ChunkedText.of(item.text)
-        self.documents[item.uri] = Document(item.uri, root, path, language_id, self.encoding, text)
-        return self.documents[item.uri]
+        self._store(Document(item.uri, root, path, language_id, self._encoding, text, notebook))
+
+    def change(self, uri: str, changes: Iterable[types.TextDocumentContentChangeEvent]) -> None:
+        if uri in self._documents:
+            self._store(self._documents[uri].changed(changes))
+
+    def close(self, uri: str) -> None:
+        self._documents.pop(uri, None)
+        self._tell_watchers(uri)
 
     def change_folders(self, event: types.WorkspaceFoldersChangeEvent) -> None:
         removed = {_file_path(folder.uri) for folder in event.removed}
         added = [new for folder in event.added if (new := _file_path(folder.uri))]
         self._folders = [folder for folder in self._folders if folder not in removed] + added
-        for uri, document in self.documents.items():
-            root, path = self._locate(uri)
-            self.documents[uri] = replace(document, root=root, path=path)
+        for uri, document in self._documents.items():
+            root, path = self._locate(document.notebook or uri)
+            self._documents[uri] = replace(document, root=root, path=path)
+
+    def _store(self, document: Document) -> None:
+        self._documents[document.uri] = document
+        self._tell_watchers(document.uri)
+
+    def _tell_watchers(self, uri: str) -> None:
+        for watcher in self.watchers:
+            watcher(uri)
+
+    def _among_cells(self, cell: Document) -> Document:
+        order = self.notebooks.get(cell.notebook or "", [])
+        if cell.uri not in order:
+            return cell
+
+        def code_of(uris: list[str]) -> list[str]:
+            cells = filter(None, map(self._documents.get, uris))
+            return [str(other.text) for other in cells if other.language_id == cell.language_id]
+
+        index = order.index(cell.uri)
+        above = "".join(f"{code}\n\n" for code in code_of(order[:index]))
+        below = "".join(f"\n\n{code}" for code in code_of(order[index + 1 :]))
+        return replace(cell, above=above, below=below)
 
     def _locate(self, uri: str) -> tuple[Path | None, str]:
         file = _file_path(uri)

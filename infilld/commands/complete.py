@@ -1,5 +1,6 @@
 from dataclasses import asdict
 
+from completion.policy import exclusion
 from completion.suggestion import Suggestion
 from infilld.flags import Flags
 from infilld.location import Location
@@ -8,10 +9,11 @@ from infilld.terminal import completer_at, print_json, print_result, warn
 
 async def complete(place: str, flags: Flags, *, as_json: bool) -> int:
     location = Location.parse(place)
-    answer = await completer_at(location.root, flags).complete(location.cursor, invoked=True)
+    completer = completer_at(location.root, flags)
+    if reason := exclusion(location.cursor, completer.options):
+        warn(reason)
+    answer = await completer.complete(location.cursor, invoked=True)
     suggestion = answer.suggestion
-    if answer.finish_reason == "skipped":
-        warn(f"{location.file} gets no suggestions. See exclude and disabled_languages.")
     if as_json:
         document, caret = location.accepting(suggestion or Suggestion())
         print_json(

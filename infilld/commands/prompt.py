@@ -2,8 +2,7 @@ import sys
 
 import click
 
-from backends.interface import Marker
-from completion.policy import is_excluded
+from completion.policy import exclusion
 from infilld.errors import CommandError
 from infilld.flags import Flags
 from infilld.location import Location
@@ -13,18 +12,13 @@ from infilld.terminal import completer_at, print_json, print_result
 async def prompt(place: str, flags: Flags, *, as_json: bool) -> int:
     location = Location.parse(place)
     completer = completer_at(location.root, flags)
-    if is_excluded(location.cursor.path, completer.options):
-        raise CommandError(f"{location.file} never enters a prompt. See the exclude setting.")
+    if reason := exclusion(location.cursor, completer.options):
+        raise CommandError(reason)
     rendering = await completer.render(location.cursor)
     if as_json:
-        text = "".join(p.spelling if isinstance(p, Marker) else p for p in rendering.parts)
-        print_json({"tokens": rendering.tokens, "text": text})
+        print_json({"tokens": rendering.tokens, "text": rendering.marked("{}")})
+    elif sys.stdout.isatty():
+        print_result(rendering.marked(click.style("⟦{}⟧", fg="cyan", bold=True)))
     else:
-        print_result("".join(_marked(p) if isinstance(p, Marker) else p for p in rendering.parts))
+        print_result(rendering.marked())
     return 0
-
-
-def _marked(marker: Marker) -> str:
-    """Tells a control token from text that spells it."""
-    marked = f"⟦{marker.spelling}⟧"
-    return click.style(marked, fg="cyan", bold=True) if sys.stdout.isatty() else marked

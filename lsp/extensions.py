@@ -1,0 +1,28 @@
+"""Our additions to the protocol. docs/interface.md describes them."""
+
+import attrs
+from lsprotocol import types
+
+STATUS = "infilld/status"
+DID_CHANGE_STATUS = "infilld/didChangeStatus"
+DID_CHANGE_PAUSE = "infilld/didChangePause"
+DID_FOCUS = "infilld/didFocus"
+LAST_PROMPT = "infilld/lastPrompt"
+MODELS = "infilld/models"
+
+PLACE_CARET = "infilld.placeCaret"
+
+
+@attrs.define
+class InlineParams(types.InlineCompletionParams):
+    # Without it, the editor's way of indenting is guessed from the text.
+    formatting_options: types.FormattingOptions | None = None
+
+
+@attrs.define
+class Pause:
+    all: bool = False
+    languages: list[str] = attrs.Factory(list)
+
+    def covers(self, language_id: str) -> bool:
+        return self.all or language_id in self.languages
