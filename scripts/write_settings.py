@@ -1,4 +1,7 @@
-"""Writes the settings' schema into the manual. With --check, fails where that is out of date."""
+"""Writes the settings' schema into the manual and the VS Code extension.
+
+With --check, fails where one of them is out of date.
+"""
 
 import json
 import re
@@ -10,6 +13,8 @@ from infilld.settings.wording import allowed_values
 
 REPOSITORY = Path(__file__).parents[1]
 PROPERTIES = Settings.model_json_schema()["properties"]
+# What the extension sends at start, in place of the server's default.
+VSCODE_DEFAULTS = {"caret": "snippet"}
 
 
 def manual(current: str) -> str:
@@ -22,8 +27,38 @@ def manual(current: str) -> str:
     return re.sub(r"\| Key \|.*\n(\|.*\n)*", lambda _: "\n".join(rows) + "\n", current)
 
 
+def vscode_manifest(current: str) -> str:
+    manifest = json.loads(current)
+    configuration = manifest["contributes"]["configuration"]
+    own = {
+        name: setting
+        for name, setting in configuration["properties"].items()
+        if name.startswith("infilld.server.")
+    }
+    configuration["properties"] = own | {
+        f"infilld.{key}": vscode_setting(key) for key in PROPERTIES
+    }
+    return json.dumps(manifest, indent=2, ensure_ascii=False) + "\n"
+
+
+def vscode_setting(key: str) -> dict[str, object]:
+    setting = dict(PROPERTIES[key])
+    del setting["title"]
+    description = setting.pop("description")
+    if choices := setting.get("anyOf"):
+        # The settings page looks only at `type` to choose an input.
+        setting["type"] = sorted({choice["type"] for choice in choices})
+        description += f" Takes {allowed_values(key)}."
+    return setting | {
+        "default": VSCODE_DEFAULTS.get(key, setting["default"]),
+        "scope": "machine" if key in USER_ONLY else "window",
+        "markdownDescription": description,
+    }
+
+
 def main() -> None:
-    for name, rewritten in {"docs/settings.md": manual}.items():
+    writers = {"docs/settings.md": manual, "editors/vscode/package.json": vscode_manifest}
+    for name, rewritten in writers.items():
         path = REPOSITORY / name
         current = path.read_text(encoding="utf-8")
         if "--check" not in sys.argv:

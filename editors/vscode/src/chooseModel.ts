@@ -1,0 +1,30 @@
+/** Picks a preset or a file for the `model` setting. */
+
+import { ConfigurationTarget, type QuickPickItem, window, workspace } from "vscode";
+import type { Client } from "./client";
+import { type Model, modelsRequest } from "./protocol";
+import { SECTION } from "./settings";
+
+const AUTO: QuickPickItem = { label: "auto", description: "Let infilld choose" };
+const OWN_FILE: QuickPickItem = { label: "A .gguf file…" };
+
+export async function chooseModel(client: Client): Promise<void> {
+  const presets = await client.sendRequest(modelsRequest);
+  const choice = await window.showQuickPick([AUTO, ...presets.map(presetItem), OWN_FILE], {
+    placeHolder: "The model that completes your code",
+  });
+  const model = choice === OWN_FILE ? await chooseFile() : choice?.label;
+  if (model) {
+    await workspace.getConfiguration(SECTION).update("model", model, ConfigurationTarget.Global);
+  }
+}
+
+function presetItem({ name, gigabytes, licence, downloaded }: Model): QuickPickItem {
+  const size = `${gigabytes} GB${downloaded ? ", downloaded" : " to download"}`;
+  return { label: name, description: `${size} · ${licence}` };
+}
+
+async function chooseFile(): Promise<string | undefined> {
+  const files = await window.showOpenDialog({ filters: { Models: ["gguf"] } });
+  return files?.[0]?.fsPath;
+}

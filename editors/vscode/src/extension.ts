@@ -1,0 +1,52 @@
+/** Puts the parts together. */
+
+import { commands, type ExtensionContext, window, workspace } from "vscode";
+import { chooseModel } from "./chooseModel";
+import { reportFocus } from "./focus";
+import { provideLastPrompt, showLastPrompt } from "./lastPrompt";
+import { Pause } from "./pause";
+import { Server } from "./server";
+import { SECTION } from "./settings";
+import { showStatus } from "./statusBar";
+
+let running: Server | undefined;
+
+export function activate(context: ExtensionContext): void {
+  const log = window.createOutputChannel("infilld", { log: true });
+  const pause = new Pause(context.globalState);
+  const server = new Server(log, pause);
+
+  const actions = {
+    "infilld.trigger": () => commands.executeCommand("editor.action.inlineSuggest.trigger"),
+    "infilld.toggle": () => pause.toggle(),
+    "infilld.toggleLanguage": () => {
+      const editor = window.activeTextEditor;
+      if (editor) pause.toggleLanguage(editor.document.languageId);
+    },
+    "infilld.chooseModel": () =>
+      server.client
+        ? chooseModel(server.client)
+        : window.showWarningMessage(`infilld is not running. ${server.status.message}`),
+    "infilld.restart": () => server.restart(),
+    "infilld.showLog": () => log.show(),
+    "infilld.showLastPrompt": showLastPrompt,
+  };
+
+  context.subscriptions.push(
+    log,
+    showStatus(server, pause),
+    reportFocus(server),
+    provideLastPrompt(server),
+    pause.onDidChange(() => commands.executeCommand("editor.action.inlineSuggest.hide")),
+    workspace.onDidChangeConfiguration(
+      (change) => change.affectsConfiguration(SECTION) && server.followSettings(),
+    ),
+    ...Object.entries(actions).map(([name, action]) => commands.registerCommand(name, action)),
+  );
+  running = server;
+  void server.restart();
+}
+
+export async function deactivate(): Promise<void> {
+  await running?.stop();
+}

@@ -1,0 +1,40 @@
+/** What infilld adds to LSP. See docs/interface.md. */
+
+import {
+  NotificationType,
+  RequestType0,
+  type TextDocumentPositionParams,
+} from "vscode-languageclient/node";
+
+export interface Status {
+  state: "loading" | "ready" | "fallback" | "error";
+  message: string;
+  busy?: boolean;
+  percent?: number | null;
+  model?: string | null;
+  device?: string | null;
+}
+
+export interface Model {
+  name: string;
+  gigabytes: number;
+  licence: string;
+  downloaded: boolean;
+}
+
+export interface Paused {
+  all: boolean;
+  languages: string[];
+}
+
+export const PLACE_CARET = "infilld.placeCaret";
+
+export const statusRequest = new RequestType0<Status, void>("infilld/status");
+export const modelsRequest = new RequestType0<Model[], void>("infilld/models");
+export const lastPromptRequest = new RequestType0<{ text: string } | null, void>(
+  "infilld/lastPrompt",
+);
+
+export const didChangeStatus = new NotificationType<Status>("infilld/didChangeStatus");
+export const didChangePause = new NotificationType<Paused>("infilld/didChangePause");
+export const didFocus = new NotificationType<TextDocumentPositionParams>("infilld/didFocus");

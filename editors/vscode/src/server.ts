@@ -1,0 +1,148 @@
+/** Keeps a server process running, and up to date with the settings and the pause. */
+
+import { type ChildProcess, spawn } from "node:child_process";
+import { once } from "node:events";
+import { homedir } from "node:os";
+import { isDeepStrictEqual } from "node:util";
+import { EventEmitter, type LogOutputChannel, window } from "vscode";
+import { DidChangeConfigurationNotification } from "vscode-languageclient/node";
+import { Client } from "./client";
+import type { Pause } from "./pause";
+import { didChangePause, type Status, statusRequest } from "./protocol";
+import { SECTION, serverCommand, serverSettings } from "./settings";
+
+const MAX_CRASHES = 4;
+const CRASH_MEMORY_MS = 3 * 60_000;
+const STARTING: Status = { state: "loading", message: "Starting" };
+
+export class Server {
+  status = STARTING;
+  private readonly statusChanged = new EventEmitter<void>();
+  readonly onDidChangeStatus = this.statusChanged.event;
+  private readonly started = new EventEmitter<void>();
+  readonly onDidStart = this.started.event;
+
+  private command = serverCommand();
+  private current: { child: ChildProcess; client: Client } | undefined;
+  private crashTimes: number[] = [];
+  /** Starts and stops take turns, or two restarts could leave two servers. */
+  private turn = Promise.resolve();
+
+  constructor(
+    private readonly log: LogOutputChannel,
+    private readonly pause: Pause,
+  ) {
+    pause.onDidChange(() => this.client?.sendNotification(didChangePause, pause.current));
+  }
+
+  get client(): Client | undefined {
+    return this.current?.client.isRunning() ? this.current.client : undefined;
+  }
+
+  restart(): Promise<void> {
+    this.crashTimes = [];
+    return this.replace();
+  }
+
+  stop(): Promise<void> {
+    this.turn = this.turn.then(() => this.end());
+    return this.turn;
+  }
+
+  async followSettings(): Promise<void> {
+    const settings = serverSettings();
+    // The server falls back on its initial settings, so only a new one can forget them.
+    const wasUnset = Object.keys(this.current?.client.initialSettings ?? {}).some(
+      (key) => !(key in settings),
+    );
+    if (wasUnset || !this.client || !isDeepStrictEqual(this.command, serverCommand())) {
+      return this.restart();
+    }
+    await this.client.sendNotification(DidChangeConfigurationNotification.type, {
+      settings: { [SECTION]: settings },
+    });
+  }
+
+  private replace(): Promise<void> {
+    this.turn = this.stop().then(() => this.launch());
+    return this.turn;
+  }
+
+  private async launch(): Promise<void> {
+    this.report(STARTING);
+    try {
+      this.command = serverCommand();
+      // Not in the workspace, where Windows would look for the program first.
+      const child = spawn(this.command.program, this.command.args, { cwd: homedir() });
+      await once(child, "spawn");
+      this.connect(child);
+    } catch (error) {
+      this.log.error(String(error));
+      this.giveUp(cannotRun(this.command.program));
+    }
+  }
+
+  private connect(child: ChildProcess): void {
+    const client = new Client(child, serverSettings(), {
+      log: this.log,
+      pause: this.pause,
+      report: (status) => this.current?.child === child && this.report(status),
+    });
+    this.current = { child, client };
+    let lastWords = "";
+    child.stderr?.on("data", (chunk) => {
+      lastWords = String(chunk).trim().split("\n").at(-1) || lastWords;
+    });
+    child.on("close", () => this.current?.child === child && this.crashed(lastWords));
+    // Not awaited, so that a server that hangs while it starts can still be replaced.
+    this.greet(client).catch(() => child.kill());
+  }
+
+  private async greet(client: Client): Promise<void> {
+    await client.start();
+    await client.sendNotification(didChangePause, this.pause.current);
+    const status = await client.sendRequest(statusRequest);
+    if (this.status === STARTING) this.report(status);
+    this.started.fire();
+  }
+
+  private async end(): Promise<void> {
+    const { client, current } = this;
+    this.current = undefined;
+    await client?.stop().catch((error) => this.log.warn(String(error)));
+    current?.child.kill();
+  }
+
+  private crashed(lastWords: string): void {
+    const now = Date.now();
+    this.crashTimes = [...this.crashTimes.filter((time) => now - time < CRASH_MEMORY_MS), now];
+    if (this.crashTimes.length < MAX_CRASHES) {
+      this.log.warn("The server stopped. Starting it again.");
+      void this.replace();
+    } else {
+      this.giveUp(keepsStopping(lastWords));
+    }
+  }
+
+  private giveUp(message: string): void {
+    this.report({ state: "error", message });
+    void window.showErrorMessage(`infilld: ${message}`);
+  }
+
+  private report(status: Status): void {
+    this.status = status;
+    this.statusChanged.fire();
+  }
+}
+
+function cannotRun(program: string): string {
+  return (
+    `Cannot run "${program}". Install it with "uv tool install ." in a clone of infilld and run ` +
+    `"infilld: Restart Server", or set infilld.server.path.`
+  );
+}
+
+function keepsStopping(lastWords: string): string {
+  const cause = lastWords && ` (${lastWords})`;
+  return `The server keeps stopping${cause}. Run "infilld: Show Log", then "infilld: Restart Server".`;
+}

@@ -1,0 +1,44 @@
+/** The settings that the user has set, with a workspace kept to what it may change. */
+
+import { workspace } from "vscode";
+import { contributes } from "../package.json";
+
+export type Settings = Record<string, unknown>;
+
+export const SECTION = "infilld";
+
+const OWN_SECTION = `${SECTION}.server`;
+
+/** Leaves out defaults, which would override the user's config.toml. */
+export function serverSettings(): Settings {
+  const settings = Object.entries(contributes.configuration.properties)
+    .filter(([name]) => !name.startsWith(`${OWN_SECTION}.`))
+    .map(([name, { scope }]) => [name.slice(SECTION.length + 1), explicitValue(name, scope)]);
+  return Object.fromEntries(settings.filter(([, value]) => value !== undefined));
+}
+
+export function serverCommand(): { program: string; args: string[] } {
+  return {
+    program: userValue<string>(`${OWN_SECTION}.path`) || "infilld",
+    args: ["serve", ...(userValue<string[]>(`${OWN_SECTION}.arguments`) ?? [])],
+  };
+}
+
+function explicitValue(name: string, scope: string): unknown {
+  const user = userValue(name);
+  if (scope === "machine") return user;
+  const project = workspace.getConfiguration().inspect(name)?.workspaceValue;
+  const isExclusion = name === "infilld.exclude" || name === "infilld.disabled_languages";
+  return isExclusion ? withMoreExclusions(user, project) : (project ?? user);
+}
+
+/** Machine scope is not enough: it lets a workspace's nested `"infilld": {…}` through to `get`. */
+function userValue<Value>(name: string): Value | undefined {
+  return workspace.getConfiguration().inspect<Value>(name)?.globalValue;
+}
+
+function withMoreExclusions(own: unknown, more: unknown): unknown {
+  // A pattern that starts with "!" would take a file back in.
+  const added = [more].flat().filter((entry) => typeof entry === "string" && !/^\s*!/.test(entry));
+  return added.length > 0 ? [...new Set([own ?? [], added].flat())] : own;
+}
