@@ -1,0 +1,42 @@
+--- Makes an edit by keys, so that it is part of the insertion for `u` and `.`, and is done before
+--- any key that was typed after it.
+local M = {}
+
+local LEFT_IN_SAME_INSERTION = "<C-G>U<Left>"
+
+--- A paste is literal, also when repeated: no indenting, wrapping, abbreviations or pairs.
+---@param text string
+---@return string
+local function paste(text)
+  return ("<Cmd>lua vim.api.nvim_paste(vim.text.hexdecode('%s'), false, -1)<CR>"):format(
+    vim.text.hexencode(text)
+  )
+end
+
+---@param edit infilld.Edit
+---@return string
+local function back_to_caret(edit)
+  local passed = edit.text:sub(edit.caret + 1)
+  if not passed:find("\n") then
+    return LEFT_IN_SAME_INSERTION:rep(vim.fn.strchars(passed, true))
+  end
+  local line, column = unpack(vim.api.nvim_win_get_cursor(0))
+  local lines = vim.split(edit.text:sub(1, edit.caret), "\n")
+  column = #lines[#lines] + (#lines == 1 and column or 0)
+  -- <Home> tells Vim that the caret has moved: `.` cannot repeat a move to another line.
+  return ("<Home><Cmd>call cursor(%d, %d)<CR>"):format(line + #lines - 1, column + 1)
+end
+
+---@param edit infilld.Edit
+function M.apply(edit)
+  -- Unlike a paste, a typed character closes the menu, keeps an automatic indent, and begins a new
+  -- insertion after an arrow key. So one is typed, and deleted with the replaced text.
+  local keys = "<C-V><Space>"
+    .. LEFT_IN_SAME_INSERTION
+    .. ("<Del>"):rep(1 + vim.fn.strchars(edit.replaced, true))
+    .. paste(edit.text)
+    .. back_to_caret(edit)
+  vim.api.nvim_feedkeys(vim.keycode(keys), "in", false)
+end
+
+return M

@@ -1,0 +1,227 @@
+--- The suggestions on offer at the caret, and what the user can do with them.
+local ghost = require("infilld.ghost")
+local insert = require("infilld.insert")
+local keys = require("infilld.keys")
+local pause = require("infilld.pause")
+local request = require("infilld.request")
+local status = require("infilld.status")
+local suggestion = require("infilld.suggestion")
+
+local M = {}
+
+---@class infilld.Offer
+---@field buf integer
+---@field first_row integer
+---@field last_row integer Grows as line breaks are typed through.
+---@field suggestions infilld.Suggestion[]
+---@field index integer
+---@field has_alternatives boolean Whether the server has been asked for them.
+---@field is_dismissed? boolean It is kept, unseen, so that typing along it does not bring it back.
+
+---@type infilld.Offer?
+local offer
+
+---@return boolean
+local function is_inserting()
+  return vim.startswith(vim.api.nvim_get_mode().mode, "i")
+end
+
+--- A selected entry of the completion menu has the floor, and the keys.
+---@return boolean
+local function is_choosing_from_menu()
+  return vim.fn.pumvisible() == 1 and vim.fn.complete_info({ "selected" }).selected >= 0
+end
+
+--- What is left of one of the offer's suggestions, judged by the buffer as it is now.
+---@param index? integer
+---@return infilld.Edit?
+local function remainder(index)
+  local line, column = unpack(vim.api.nvim_win_get_cursor(0))
+  if not (offer and offer.buf == vim.api.nvim_get_current_buf() and offer.last_row == line - 1) then
+    return nil
+  end
+  local before = vim.api.nvim_buf_get_text(0, offer.first_row, 0, line - 1, column, {})
+  local after = vim.api.nvim_get_current_line():sub(column + 1)
+  local chosen = offer.suggestions[index or offer.index]
+  return suggestion.remainder(chosen, table.concat(before, "\n"), after)
+end
+
+--- What accepting would do now.
+---@return infilld.Edit?
+function M.remainder()
+  if offer and not offer.is_dismissed and is_inserting() and not is_choosing_from_menu() then
+    return remainder()
+  end
+end
+
+local function render()
+  local edit = M.remainder()
+  if offer and edit then
+    local count = #offer.suggestions
+    ghost.draw(edit, count > 1 and ("(%d/%d)"):format(offer.index, count) or "")
+    keys.borrow(function()
+      return M.remainder() ~= nil
+    end)
+  else
+    ghost.clear()
+    keys.give_back()
+  end
+end
+
+---@param suggestions infilld.Suggestion[]
+---@param has_alternatives boolean
+local function present(suggestions, has_alternatives)
+  local row = vim.fn.line(".") - 1
+  offer = suggestions[1]
+    and {
+      buf = vim.api.nvim_get_current_buf(),
+      first_row = row,
+      last_row = row,
+      suggestions = suggestions,
+      index = 1,
+      has_alternatives = has_alternatives,
+    }
+  render()
+end
+
+--- Follows the text, the caret and the mode, and asks when there is nothing left to show.
+function M.update()
+  if not is_inserting() then
+    request.forget()
+    offer = offer and offer.is_dismissed and offer or nil
+  elseif not (remainder() or is_choosing_from_menu() or request.is_current()) then
+    offer = nil
+    request.forget()
+    if not pause.applies_to(vim.bo.filetype) then
+      request.send(false, function(suggestions)
+        present(suggestions, false)
+      end)
+    end
+  end
+  render()
+end
+
+--- For when the server may now answer differently.
+function M.ask_again()
+  if not offer then
+    request.forget()
+    M.update()
+  end
+end
+
+function M.withdraw()
+  offer = nil
+  M.ask_again()
+end
+
+--- An edit outside the offer's own lines makes it stale.
+---@param buf integer
+---@param first integer
+---@param last integer
+---@param new_last integer
+function M.follow_edit(buf, first, last, new_last)
+  if not (offer and offer.buf == buf) then
+    return
+  end
+  offer.last_row = offer.last_row + new_last - last
+  if
+    first < offer.first_row
+    or new_last > offer.last_row + 1
+    or offer.last_row < offer.first_row
+  then
+    offer = nil
+    vim.schedule(M.update)
+  end
+end
+
+---@param part fun(edit: infilld.Edit): infilld.Edit
+local function accept(part)
+  local whole = M.remainder()
+  if not whole then
+    return
+  end
+  local edit = part(whole)
+  if edit == whole then
+    offer = nil
+    render()
+  end
+  insert.apply(edit)
+end
+
+--- Moves to the next suggestion that fits what has been typed.
+---@param step 1|-1
+local function rotate(step)
+  assert(offer)
+  for _ = 1, #offer.suggestions do
+    offer.index = (offer.index - 1 + step) % #offer.suggestions + 1
+    if remainder() then
+      break
+    end
+  end
+  render()
+end
+
+---@param step 1|-1
+local function cycle(step)
+  local shown = M.remainder()
+  if not (offer and shown) then
+    return
+  elseif offer.has_alternatives then
+    return rotate(step)
+  end
+  request.send(true, function(others)
+    local before = vim.api.nvim_get_current_line():sub(1, vim.fn.col(".") - 1)
+    local suggestions = { suggestion.from_edit(shown, before) }
+    for _, other in ipairs(others) do
+      if other.text ~= suggestions[1].text then
+        table.insert(suggestions, other)
+      end
+    end
+    present(suggestions, true)
+    rotate(step)
+    if #suggestions == 1 then
+      vim.notify("infilld: No other suggestion.")
+    end
+  end)
+end
+
+---@type table<infilld.Action, fun()>
+M.actions = {
+  accept = function()
+    accept(function(whole)
+      return whole
+    end)
+  end,
+  accept_word = function()
+    accept(suggestion.first_word)
+  end,
+  accept_line = function()
+    accept(suggestion.first_line)
+  end,
+  dismiss = function()
+    request.cancel()
+    if offer then
+      offer.is_dismissed = true
+    end
+    render()
+  end,
+  next = function()
+    cycle(1)
+  end,
+  previous = function()
+    cycle(-1)
+  end,
+  trigger = function()
+    local is_sent = request.send(true, function(suggestions)
+      present(suggestions, true)
+      if #suggestions == 0 then
+        status.explain_silence()
+      end
+    end)
+    if not is_sent then
+      status.explain_silence()
+    end
+  end,
+}
+
+return M

@@ -1,0 +1,177 @@
+--- Keeps one server running, and remembers what it last said of itself.
+local M = {}
+
+local MAX_CRASHES = 3
+local CRASH_MEMORY_MS = 60 * 1000
+
+---@class infilld.Status
+---@field state "loading"|"ready"|"fallback"|"error"|"stopped"
+---@field message string
+---@field busy? boolean
+---@field percent? number
+---@field model? string
+---@field device? string
+---@field last_request? table<string, number>
+
+---@type infilld.Status
+M.status = { state = "stopped", message = "" }
+
+-- wiring.lua sets these two.
+---@type fun()
+M.on_start = nil
+---@type fun(previous: infilld.Status)
+M.on_status = nil
+
+--- Forgotten as soon as it is told to stop, so that its last words are ignored.
+---@type integer?
+local client_id
+local has_tried = false
+local recent_crashes = 0
+
+---@param status infilld.Status
+local function set_status(status)
+  local previous = M.status
+  M.status = status
+  M.on_status(previous)
+end
+
+---@param message string
+local function fail(message)
+  set_status({ state = "error", message = message })
+  vim.notify("infilld: " .. message, vim.log.levels.ERROR)
+end
+
+---@param object table
+---@return table
+local function without_nulls(object)
+  return vim.tbl_map(function(value)
+    if value ~= vim.NIL then
+      return value
+    end
+  end, object)
+end
+
+---@return vim.lsp.Config
+function M.config()
+  return vim.tbl_deep_extend("force", vim.lsp.config.infilld, {
+    -- Columns are then bytes, as in Neovim's API.
+    capabilities = { general = { positionEncodings = { "utf-8" } } },
+    settings = { infilld = { caret = "command" } },
+  })
+end
+
+--- Why the server cannot be started, if it cannot.
+---@return string?
+function M.missing()
+  local cmd = M.config().cmd
+  if type(cmd) == "table" and vim.fn.executable(cmd[1]) == 0 then
+    return ("Cannot find %s. Run `uv tool install .` in a clone of infilld, then :Infilld restart."):format(
+      cmd[1]
+    )
+  end
+end
+
+local launch
+
+---@param code integer
+---@param signal integer
+---@param id integer
+local function exited(code, signal, id)
+  if id ~= client_id or vim.v.exiting ~= vim.NIL then
+    return
+  end
+  client_id = nil
+  if code == 0 and signal == 0 then
+    return set_status({ state = "stopped", message = "Start it with :Infilld restart." })
+  end
+  recent_crashes = recent_crashes + 1
+  vim.defer_fn(function()
+    recent_crashes = recent_crashes - 1
+  end, CRASH_MEMORY_MS)
+  if recent_crashes < MAX_CRASHES then
+    launch()
+  else
+    fail("The server keeps stopping. See :Infilld log, then :Infilld restart.")
+  end
+end
+
+function launch()
+  has_tried = true
+  local missing = M.missing()
+  if missing then
+    return fail(missing)
+  end
+  local config = vim.tbl_deep_extend("force", M.config(), {
+    on_init = function(client)
+      client_id = client.id
+      M.on_start()
+    end,
+    on_exit = vim.schedule_wrap(exited),
+    handlers = {
+      ["infilld/didChangeStatus"] = function(_, status, context)
+        if context.client_id == client_id then
+          set_status(without_nulls(status))
+        end
+      end,
+    },
+  })
+  config.root_dir = nil
+  set_status({ state = "loading", message = "" })
+  client_id = vim.lsp.start(config, {
+    attach = false,
+    reuse_client = function()
+      return false
+    end,
+  })
+  if not client_id then
+    fail("The server did not start. See :checkhealth infilld.")
+  end
+end
+
+--- The client, once it can take messages.
+---@return vim.lsp.Client?
+function M.client()
+  local client = client_id and vim.lsp.get_client_by_id(client_id)
+  return client and client.initialized and not client:is_stopped() and client or nil
+end
+
+---@param method string
+---@param params table
+function M.notify(method, params)
+  local client = M.client()
+  if client then
+    client:notify(method, params)
+  end
+end
+
+function M.start_once()
+  if not has_tried then
+    launch()
+  end
+end
+
+function M.restart()
+  local client = client_id and vim.lsp.get_client_by_id(client_id)
+  client_id = nil
+  if client then
+    client:stop(2000)
+  end
+  launch()
+end
+
+--- Adds to the configuration, also of a server that already runs.
+---@param cmd? string[]
+---@param settings? table<string, any>
+function M.configure(cmd, settings)
+  local old_cmd = M.config().cmd
+  vim.lsp.config("infilld", { cmd = cmd, settings = { infilld = settings } })
+  local config, client = M.config(), M.client()
+  if client and vim.deep_equal(config.cmd, old_cmd) then
+    client.settings = config.settings
+    client:notify("workspace/didChangeConfiguration", { settings = config.settings })
+  elseif has_tried then
+    M.restart()
+  end
+end
+
+return M

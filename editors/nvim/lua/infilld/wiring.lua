@@ -1,0 +1,66 @@
+--- Connects the modules to Neovim's events, and to each other's.
+local documents = require("infilld.documents")
+local focus = require("infilld.focus")
+local keys = require("infilld.keys")
+local offer = require("infilld.offer")
+local pause = require("infilld.pause")
+local server = require("infilld.server")
+local status = require("infilld.status")
+
+local group = vim.api.nvim_create_augroup("infilld", {})
+
+---@param events vim.api.keyset.events[]
+---@param callback fun()
+---@param pattern? string[]
+local function on(events, callback, pattern)
+  vim.api.nvim_create_autocmd(events, { group = group, pattern = pattern, callback = callback })
+end
+
+local function define_highlights()
+  vim.api.nvim_set_hl(0, "InfilldSuggestion", { link = "ComplHint", default = true })
+  vim.api.nvim_set_hl(0, "InfilldCount", { link = "ComplHintMore", default = true })
+end
+
+-- Scheduled, so that the user's setup() comes first, and the caret has arrived.
+local buffer_entered = vim.schedule_wrap(function()
+  if documents.is_text(0) then
+    server.start_once()
+  end
+  focus.report()
+  offer.update()
+end)
+
+function server.on_start()
+  pause.tell_server()
+  documents.open_all()
+  focus.report()
+  offer.withdraw()
+end
+
+function server.on_status(previous)
+  status.announce(previous)
+  if server.status.state == "ready" and previous.state ~= "ready" then
+    offer.ask_again()
+  end
+end
+
+documents.on_edit = offer.follow_edit
+
+on({ "BufEnter", "FileType", "VimEnter" }, buffer_entered)
+on({ "TextChangedI", "TextChangedP", "CursorMovedI" }, offer.update)
+on({ "CursorMoved", "CursorMovedI" }, focus.caret_moved)
+-- These fire before the mode or the menu has settled. InsertLeave would miss CTRL-C.
+on({ "ModeChanged" }, vim.schedule_wrap(offer.update), { "i*:*", "*:i*" })
+on({ "CompleteChanged", "CompleteDone" }, vim.schedule_wrap(offer.update))
+on({ "ColorScheme" }, define_highlights)
+
+for action, run in pairs(offer.actions) do
+  vim.keymap.set("i", keys.plug(action), run)
+end
+keys.map_trigger()
+define_highlights()
+
+-- A plugin manager may load us late.
+if vim.v.vim_did_enter == 1 then
+  buffer_entered()
+end

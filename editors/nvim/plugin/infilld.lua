@@ -1,0 +1,21 @@
+if vim.g.loaded_infilld then
+  return
+end
+vim.g.loaded_infilld = true
+
+if vim.fn.has("nvim-0.12") == 0 then
+  vim.notify("infilld needs Neovim 0.12 or later.", vim.log.levels.ERROR)
+  return
+end
+
+vim.api.nvim_create_user_command("Infilld", function(command)
+  require("infilld.command").run(command.fargs)
+end, {
+  nargs = "*",
+  desc = "Control infilld",
+  complete = function(lead, line, column)
+    return require("infilld.command").complete(lead, line:sub(1, column))
+  end,
+})
+
+require("infilld.wiring")
