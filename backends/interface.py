@@ -104,16 +104,20 @@ class ModelInfo:
     write_s: float = 0.0
     # Whether one prompt always gets one answer, which may then be remembered.
     repeatable: bool = True
+    # Why it runs slower than this machine allows, and the fix.
+    warning: str = ""
 
 
 @dataclass(frozen=True)
 class Condition:
     """What a backend is doing, for the editor's status."""
 
-    phase: Literal["downloading", "loading", "ready", "failed"]
+    phase: Literal["downloading", "loading", "ready", "idle", "failed"]
     message: str = ""
     percent: int | None = None
     info: ModelInfo | None = None
+    # The name of what answers instead, while the model cannot.
+    stand_in: str | None = None
 
 
 Report = Callable[[Condition], None]

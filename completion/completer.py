@@ -5,8 +5,17 @@ import time
 from contextlib import aclosing
 from dataclasses import dataclass
 
-from backends.interface import Backend, Finish, ModelInfo, Piece, Rendering, Request, Usage
-from completion import clean, policy
+from backends.interface import (
+    Backend,
+    BackendError,
+    Finish,
+    ModelInfo,
+    Piece,
+    Rendering,
+    Request,
+    Usage,
+)
+from completion import clean, lookup, policy
 from completion.cursor import Cursor
 from completion.options import Options
 from completion.output import Output
@@ -14,6 +23,8 @@ from completion.prompt.families import family_of, stop_spellings
 from completion.prompt.framing import Shape
 from completion.prompt.planner import Planner
 from completion.suggestion import Suggestion
+
+_LOADED_MODEL_ANSWERS_S = 0.02
 
 
 @dataclass(frozen=True)
@@ -56,7 +67,9 @@ class Completer:
         options = self.options
         if not policy.is_wanted(cursor, options, invoked=invoked):
             return Answer(None, "none", "skipped", Cost())
-        model = await self._backend.describe()
+        model = await self._model(invoked=invoked)
+        if model is None:
+            return self._looked_up(cursor)
         started = time.perf_counter()
         deadline = None if invoked else asyncio.get_running_loop().time() + options.max_ms / 1000
         request = self._last_request = await self._request(cursor, model)
@@ -86,6 +99,23 @@ class Completer:
         milliseconds = round((time.perf_counter() - started) * 1000, 2)
         cost = Cost(usage.prompt_tokens, usage.cached_tokens, generated, milliseconds)
         return Answer(clean.fitted(output.draft, cursor), model.backend, str(output.ending), cost)
+
+    async def _model(self, *, invoked: bool) -> ModelInfo | None:
+        """None while the lookup has to stand in."""
+        if not self.options.falls_back:
+            return await self._backend.describe()
+        try:
+            async with asyncio.timeout(None if invoked else _LOADED_MODEL_ANSWERS_S):
+                return await self._backend.describe()
+        except (BackendError, TimeoutError):
+            return None
+
+    def _looked_up(self, cursor: Cursor) -> Answer:
+        others = (f.read() for f in cursor.neighbours() if not policy.exclusion(f, self.options))
+        output = Output(cursor, "line", stops=())
+        output.feed(lookup.rest_of_line(cursor, others).encode())
+        output.end("stop")
+        return Answer(clean.fitted(output.draft, cursor), lookup.NAME, "stop", Cost())
 
     async def _request(self, cursor: Cursor, model: ModelInfo) -> Request:
         options = self.options

@@ -15,6 +15,14 @@ REACH_BEFORE, REACH_AFTER = 64_000, 24_000
 
 
 @dataclass(frozen=True)
+class OpenFile:
+    path: str
+    language_id: str
+    # With LF line ends.
+    read: Callable[[], str]
+
+
+@dataclass(frozen=True)
 class Cursor:
     """`before` and `after` have LF line ends. `path` is relative to the workspace if inside it."""
 
@@ -24,6 +32,8 @@ class Cursor:
     after: str
     # Whether the whole document contains a string. It may be slow, and is rarely called.
     spells: Callable[[str], bool]
+    # The workspace's other open documents, the last edited first.
+    neighbours: Callable[[], list[OpenFile]] = list
 
     @classmethod
     def in_text(cls, text: str, offset: int, path: str, language_id: str) -> "Cursor":

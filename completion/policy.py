@@ -5,9 +5,10 @@ from functools import lru_cache
 
 from pathspec import GitIgnoreSpec
 
-from completion.cursor import Cursor
+from completion.cursor import Cursor, OpenFile
 from completion.languages import canonical_id
 from completion.options import Options
+from completion.secrets import SECRET_FILES
 from completion.stop.watch import Scope
 
 
@@ -17,12 +18,14 @@ def is_wanted(cursor: Cursor, options: Options, *, invoked: bool) -> bool:
     return invoked or (options.auto_trigger and not re.match(r"\w", cursor.after))
 
 
-def exclusion(cursor: Cursor, options: Options) -> str | None:
-    """Why the cursor's file gets no suggestions, if it gets none."""
-    if is_excluded(cursor.path, options):
-        return f"{cursor.path} gets no suggestions: it matches the exclude setting."
-    if canonical_id(cursor.language_id) in map(canonical_id, options.disabled_languages):
-        return f"{cursor.path} gets no suggestions: {cursor.language_id} is in disabled_languages."
+def exclusion(file: Cursor | OpenFile, options: Options) -> str | None:
+    """Why the file gets no suggestions and is no context, if that is so."""
+    if _spec(SECRET_FILES).match_file(file.path.lower()):
+        return f"{file.path} gets no suggestions: files of that name hold secrets."
+    if is_excluded(file.path, options):
+        return f"{file.path} gets no suggestions: it matches the exclude setting."
+    if canonical_id(file.language_id) in map(canonical_id, options.disabled_languages):
+        return f"{file.path} gets no suggestions: {file.language_id} is in disabled_languages."
     return None
 
 

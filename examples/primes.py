@@ -1,6 +1,10 @@
+def is_even(n):
+    if not isinstance(n, int):
+        raise TypeError("n must be an integer")
+    return n % 2 == 0
+
+
 def is_prime(n):
-    """Return whether n is prime."""
-    
-
-
-print([n for n in range(30) if is_prime(n)])
+    if not isinstance(n, int):
+        raise Ty
+    return n > 1 and all(n % divisor for divisor in range(2, n))

@@ -20,24 +20,20 @@ Command = Callable[..., int]
 
 _location = click.argument("location", metavar="FILE:LINE:COL")
 _json = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+_replay = click.option(
+    "--replay",
+    type=click.Path(dir_okay=False, path_type=Path),
+    help="Load no model: this file's text stands for its output.",
+)
 
 
-def _settings_flags(command: Command) -> Command:
+def _model_flags(command: Command) -> Command:
     model = click.option("--model", help="A preset's name, a .gguf path, or hf:OWNER/REPO/FILE.")
     assign = click.option(
         "--set", "assignments", multiple=True, metavar="KEY=VALUE", help="Change a setting."
     )
-    return model(assign(command))
-
-
-def _engine_flags(command: Command) -> Command:
     standalone = click.option("--standalone", is_flag=True, help="Keep the model in this process.")
-    replay = click.option(
-        "--replay",
-        type=click.Path(dir_okay=False, path_type=Path),
-        help="Load no model: this file's text stands for its output.",
-    )
-    return standalone(replay(command))
+    return model(assign(standalone(command)))
 
 
 @click.group(context_settings={"help_option_names": ["-h", "--help"]})
@@ -48,8 +44,8 @@ def infilld() -> None:
 
 @infilld.command()
 @click.option("--stdio", is_flag=True, expose_value=False, help="Accepted; it is the only way.")
-@_settings_flags
-@_engine_flags
+@_model_flags
+@_replay
 def serve(**flags: Any) -> int:
     """Speak LSP on standard input and output."""
     from infilld.commands.serve import serve
@@ -59,8 +55,8 @@ def serve(**flags: Any) -> int:
 
 @infilld.command()
 @_location
-@_settings_flags
-@_engine_flags
+@_model_flags
+@_replay
 @_json
 def complete(location: str, as_json: bool, **flags: Any) -> int:
     """Print the suggestion at a place. Lines and columns count from 1."""
@@ -71,14 +67,57 @@ def complete(location: str, as_json: bool, **flags: Any) -> int:
 
 @infilld.command()
 @_location
-@_settings_flags
-@click.option("--standalone", is_flag=True, help="Keep the model in this process.")
+@_model_flags
 @_json
 def prompt(location: str, as_json: bool, **flags: Any) -> int:
     """Show the exact prompt at a place, with the control tokens marked."""
     from infilld.commands.prompt import prompt
 
     return _finish(prompt(location, Flags(**flags), as_json=as_json))
+
+
+@infilld.command()
+@_model_flags
+def doctor(**flags: Any) -> int:
+    """Check the install, GPU, model and settings, and say how to fix what is wrong."""
+    from infilld.commands.doctor import doctor
+
+    return _finish(doctor(Flags(**flags)))
+
+
+@infilld.group(invoke_without_command=True)
+@click.pass_context
+def models(context: click.Context) -> int:
+    """List the preset models."""
+    from infilld.commands.models import list_models
+
+    return 0 if context.invoked_subcommand else list_models()
+
+
+@models.command()
+@click.argument("name")
+def pull(name: str) -> int:
+    """Download a preset, or hf:OWNER/REPO/FILE, and print its path."""
+    from infilld.commands.models import pull
+
+    return pull(name)
+
+
+@infilld.command()
+@_json
+def status(as_json: bool) -> int:
+    """Show the shared engine."""
+    from infilld.commands.engine import status
+
+    return _finish(status(as_json=as_json))
+
+
+@infilld.command()
+def stop() -> int:
+    """Stop the shared engine. Open editors start it again when they need it."""
+    from infilld.commands.engine import stop
+
+    return _finish(stop())
 
 
 def run() -> NoReturn:

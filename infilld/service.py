@@ -56,7 +56,7 @@ class LiveService:
             self._listener.settings_checked(list(every))
 
     def _current_backend(self) -> Backend:
-        choice = BackendChoice.of(self._sources.resolve(self._folder).settings, self._flags.replay)
+        choice = BackendChoice.of(self._sources.resolve(self._folder).settings, self._flags)
         if self._backend is None or choice != self._choice:
             self._retire_backend()
             self._choice = choice

@@ -6,7 +6,7 @@ from pathlib import Path
 
 import click
 
-from backends.interface import Condition
+from backends.interface import Condition, Report
 from completion.completer import Completer
 from infilld.errors import CommandError
 from infilld.flags import Flags
@@ -24,15 +24,28 @@ def settings_at(root: Path, flags: Flags) -> Resolved:
     return resolved
 
 
-def completer_at(root: Path, flags: Flags) -> Completer:
+def completer_at(root: Path, flags: Flags, report: Report) -> Completer:
     resolved = settings_at(root, flags)
-    backend = BackendChoice.of(resolved.settings, flags.replay).open(show_condition)
+    backend = BackendChoice.of(resolved.settings, flags).open(report)
     return Completer(backend, options_of(resolved), root.name)
 
 
 def show_condition(condition: Condition) -> None:
-    if condition.phase == "ready" and condition.message:
+    """A failure with nothing to stand in is left to the error that follows it."""
+    show_download(condition)
+    if condition.message and (
+        condition.phase == "ready" or (condition.phase == "failed" and condition.stand_in)
+    ):
         warn(condition.message)
+
+
+def show_download(condition: Condition) -> None:
+    percent = condition.percent
+    if percent is not None and sys.stderr.isatty():
+        bar = f"{'█' * (percent // 5):░<20}"
+        click.echo(f"\r{condition.message} {bar} {percent}%", nl=percent == 100, err=True)
+    elif percent is not None and percent % 10 == 0:
+        warn(f"{condition.message}: {percent}%")
 
 
 def warn(message: str) -> None:
@@ -42,6 +55,7 @@ def warn(message: str) -> None:
 def print_result(text: str) -> None:
     """As UTF-8 and untouched, whatever the locale."""
     sys.stdout.buffer.write(f"{text}\n".encode(errors="replace"))
+    sys.stdout.buffer.flush()
 
 
 def print_json(result: object) -> None:

@@ -1,14 +1,19 @@
 """From settings to objects."""
 
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import dataclass, replace
+from functools import partial
 from typing import Literal, TypeVar
 
-from backends.interface import Backend, Report
+from backends.daemon.address import IS_SUPPORTED, Address
+from backends.daemon.client import DaemonBackend
+from backends.interface import Backend, Condition, Report
 from backends.local import LocalBackend
 from backends.replay import ReplayBackend
 from backends.spec import ModelSpec
+from completion import lookup
 from completion.options import Options
+from infilld import __version__
+from infilld.flags import Flags
 from infilld.settings.schema import Settings
 from infilld.settings.sources import Resolved
 
@@ -22,23 +27,35 @@ class BackendChoice:
     """Equal choices give equal backends, so a change of settings reloads only when it must."""
 
     spec: ModelSpec
-    replay: Path | None
+    flags: Flags
 
     @classmethod
-    def of(cls, settings: Settings, replay: Path | None) -> "BackendChoice":
+    def of(cls, settings: Settings, flags: Flags) -> "BackendChoice":
         needed = (unless_auto(settings.context_tokens) or 0) + settings.max_tokens
         spec = ModelSpec(
             settings.model,
             unless_auto(settings.gpu_layers),
             unless_auto(settings.threads),
             window=needed if needed > _USUAL_WINDOW else None,
+            idle_unload_s=settings.idle_unload_s,
         )
-        return cls(spec, replay)
+        return cls(spec, flags)
 
     def open(self, report: Report) -> Backend:
-        if self.replay:
-            return ReplayBackend(self.replay, report)
-        return LocalBackend(self.spec, report)
+        if self.flags.replay:
+            return ReplayBackend(self.flags.replay, report)
+        if self.spec.model == "auto":
+            report = partial(_report_with_stand_in, report)
+        if self.flags.standalone or not IS_SUPPORTED:
+            return LocalBackend(self.spec, report)
+        return LocalBackend(self.spec, report, partial(DaemonBackend, Address.of(__version__)))
+
+
+def _report_with_stand_in(report: Report, condition: Condition) -> None:
+    if condition.phase == "failed":
+        meanwhile = "There is no model, so lines are only looked up in the open files."
+        condition = replace(condition, message=f"{meanwhile} {condition.message}")
+    report(replace(condition, stand_in=lookup.NAME))
 
 
 def options_of(resolved: Resolved) -> Options:
@@ -54,6 +71,7 @@ def options_of(resolved: Resolved) -> Options:
         min_confidence=settings.min_confidence,
         exclude=(settings.exclude, workspace.exclude),
         disabled_languages=settings.disabled_languages + workspace.disabled_languages,
+        falls_back=settings.model == "auto",
     )
 
 

@@ -1,15 +1,18 @@
 """An open document at one moment."""
 
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from lsprotocol import types
 
-from completion.cursor import REACH_AFTER, REACH_BEFORE, Cursor
+from completion.cursor import REACH_AFTER, REACH_BEFORE, Cursor, OpenFile
 from completion.lines import with_lf
 from lsp.encodings import Encoding
 from lsp.text import ChunkedText, Place
+
+# How much of a document can be context for another.
+_NEIGHBOUR_LENGTH = 256_000
 
 
 @dataclass(frozen=True)
@@ -26,6 +29,7 @@ class Document:
     notebook: str | None = None
     above: str = ""
     below: str = ""
+    neighbours: Callable[[], list[OpenFile]] = list
 
     def place(self, position: types.Position) -> Place:
         return self.text.place(position.line, position.character, self.encoding)
@@ -52,4 +56,10 @@ class Document:
             with_lf((self.above + before)[-REACH_BEFORE:]),
             with_lf((after + self.below)[:REACH_AFTER]),
             self.text.__contains__,
+            self.neighbours,
+        )
+
+    def as_open_file(self) -> OpenFile:
+        return OpenFile(
+            self.path, self.language_id, lambda: with_lf(self.text.between(0, _NEIGHBOUR_LENGTH))
         )

@@ -18,6 +18,8 @@ if TYPE_CHECKING:
 
 log = logging.getLogger(__name__)
 
+_EDITOR_WATCH_S = 2
+
 
 class Server:
     def __init__(self, outgoing: BinaryIO, start_service: StartService, version: str) -> None:
@@ -60,8 +62,24 @@ class Server:
     def _initialize(self, params: types.InitializeParams) -> types.InitializeResult:
         self._client = params
         self._connection.phase = "running"
+        # In a container, the editor's process may never have been in sight.
+        if params.process_id and params.process_id > 0:
+            self._loop.call_soon(self._watch_editor, params.process_id, False)
         about = types.ServerInfo("infilld", self._version)
         return types.InitializeResult(capabilities(params.capabilities), about)
+
+    def _watch_editor(self, process_id: int, was_alive: bool) -> None:
+        """Its death closes our input only if none of its other children holds the pipe."""
+        import psutil
+
+        try:
+            is_alive = psutil.Process(process_id).status() != psutil.STATUS_ZOMBIE
+        except psutil.Error:
+            is_alive = False
+        if is_alive:
+            self._loop.call_later(_EDITOR_WATCH_S, self._watch_editor, process_id, True)
+        elif was_alive:
+            self._exit()
 
     def _shut_down(self) -> None:
         self._connection.phase = "shut down"

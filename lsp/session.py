@@ -37,7 +37,8 @@ class Session:
         self._connection = connection
         self._abilities = client.capabilities.workspace or types.WorkspaceClientCapabilities()
         self._workspace = Workspace(encoding, _folder_uris(client))
-        self._status = Status(connection)
+        window = client.capabilities.window
+        self._status = Status(connection, has_progress=bool(window and window.work_done_progress))
         self._service = start_service(
             self._workspace.first_folder, _our_section(client.initialization_options), self._status
         )

@@ -10,16 +10,16 @@ from lsprotocol import types
 from backends.interface import Condition
 from lsp.connection import Connection
 from lsp.extensions import DID_CHANGE_STATUS
+from lsp.progress import DownloadProgress
 
 if TYPE_CHECKING:
     from completion.completer import Cost
 
-_STATES = {"downloading": "loading", "loading": "loading", "ready": "ready", "failed": "error"}
-
 
 class Status:
-    def __init__(self, connection: Connection) -> None:
+    def __init__(self, connection: Connection, *, has_progress: bool) -> None:
         self._connection = connection
+        self._progress = DownloadProgress(connection) if has_progress else None
         self._condition = Condition("loading", "Starting")
         self._problems: Sequence[str] = ()
         # Why a backend that is ready could not answer.
@@ -35,11 +35,11 @@ class Status:
         condition, info = self._condition, self._condition.info
         messages = dict.fromkeys([self._failure, condition.message, *self._problems, self._note])
         return {
-            "state": "error" if self._failure else _STATES[condition.phase],
+            "state": self._state,
             "busy": self._jobs > 0,
             "message": " ".join(filter(None, messages)),
             "percent": condition.percent,
-            "backend": info and info.backend,
+            "backend": info.backend if info else condition.stand_in,
             "model": info and info.name,
             "device": info and info.device,
             "last_request": self._last_request and asdict(self._last_request),
@@ -47,6 +47,8 @@ class Status:
 
     def backend_changed(self, condition: Condition) -> None:
         self._condition, self._failure = condition, ""
+        if self._progress:
+            self._progress.follow(condition)
         self._publish()
 
     def settings_checked(self, problems: Sequence[str]) -> None:
@@ -58,7 +60,8 @@ class Status:
         self.set_failure("")
 
     def set_failure(self, message: str) -> None:
-        self._failure = message
+        # A failed backend has already said why.
+        self._failure = "" if self._condition.phase == "failed" else message
         self._publish()
 
     def set_note(self, message: str) -> None:
@@ -75,6 +78,15 @@ class Status:
             self._jobs -= 1
             self._publish()
 
+    @property
+    def _state(self) -> str:
+        phase = self._condition.phase
+        if phase == "failed":
+            return "fallback" if self._condition.stand_in else "error"
+        if phase in ("downloading", "loading"):
+            return "loading"
+        return "error" if self._failure else "ready"
+
     def _publish(self) -> None:
         snapshot = self.snapshot()
         if snapshot != self._published:
@@ -85,10 +97,13 @@ class Status:
     def _show_new_troubles(self) -> None:
         """For editors that know nothing of our status. Each is shown once while it lasts."""
         troubles = dict.fromkeys(self._problems, types.MessageType.Warning)
-        if self._condition.phase == "failed":
-            troubles[self._condition.message] = types.MessageType.Error
-        elif self._failure:
-            troubles[self._failure] = types.MessageType.Error
+        condition = self._condition
+        if self._state == "error":
+            troubles[self._failure or condition.message] = types.MessageType.Error
+        elif self._state == "fallback":
+            troubles[condition.message] = types.MessageType.Warning
+        elif condition.info and condition.info.warning:
+            troubles[condition.info.warning] = types.MessageType.Warning
         for message, kind in troubles.items():
             if message not in self._shown:
                 shown = types.ShowMessageParams(kind, f"infilld: {message}")

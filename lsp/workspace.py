@@ -3,12 +3,14 @@
 import re
 from collections.abc import Callable, Iterable
 from dataclasses import replace
+from functools import partial
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
 
 from lsprotocol import types
 from pygls.uris import to_fs_path
 
+from completion.cursor import OpenFile
 from completion.languages import id_for_file
 from completion.roots import root_of
 from lsp.document import Document
@@ -32,7 +34,10 @@ class Workspace:
 
     def get(self, uri: str) -> Document | None:
         document = self._documents.get(uri)
-        return self._among_cells(document) if document and document.notebook else document
+        if document is None:
+            return None
+        document = replace(document, neighbours=partial(self._neighbours, uri, document.root))
+        return self._among_cells(document) if document.notebook else document
 
     def open(self, item: types.TextDocumentItem, notebook: str | None = None) -> None:
         root, path = self._locate(notebook or item.uri)
@@ -57,8 +62,14 @@ class Workspace:
             self._documents[uri] = replace(document, root=root, path=path)
 
     def _store(self, document: Document) -> None:
+        # The last edited goes last.
+        self._documents.pop(document.uri, None)
         self._documents[document.uri] = document
         self._tell_watchers(document.uri)
+
+    def _neighbours(self, uri: str, root: Path | None) -> list[OpenFile]:
+        documents = reversed(self._documents.values())
+        return [d.as_open_file() for d in documents if d.root == root and d.uri != uri]
 
     def _tell_watchers(self, uri: str) -> None:
         for watcher in self.watchers:

@@ -1,45 +1,70 @@
 """From a GGUF file to a running backend."""
 
-import logging
 import time
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 
+from backends.gpu import advice
 from backends.hardware import usable_cores
 from backends.interface import BackendError, ModelInfo
 from backends.llama import native
 from backends.llama.backend import LlamaBackend
 from backends.llama.cache import KvCache
 from backends.llama.engine import Chunks, Engine
+from backends.llama.offload import layers_that_fit, steps_down_from
 from backends.llama.vocabulary import Vocabulary
-from backends.models.presets import SUGGESTED_MODEL
+from backends.models.presets import PRESETS, SUGGESTED_MODEL
 from backends.spec import ModelSpec
 
-log = logging.getLogger(__name__)
-
-_ALL_LAYERS = 999
 _PROBE_TOKENS = 24
+_CPU_WINDOW, _GPU_WINDOW = 4096, 8192
 
 
 def load(path: Path, spec: ModelSpec) -> LlamaBackend:
     """Blocks for seconds, so call it on a thread."""
-    has_gpu = native.can_offload()
-    if has_gpu and spec.gpu_layers is None:
-        try:
-            return _load(path, spec, _ALL_LAYERS)
-        except native.NativeError as error:
-            log.warning("Cannot load %s on the GPU (%s). Trying the CPU.", path.name, error)
-    layers = (spec.gpu_layers or 0) if has_gpu else 0
     try:
-        return _load(path, spec, layers)
+        if spec.gpu_layers == 0:
+            return _load(path, spec, 0)
+        if gpus := native.gpus():
+            return _load_on(gpus, path, spec)
+        return _load(path, spec, 0, warning=advice.for_unused_gpu() or _for_ignored_layers(spec))
     except native.NativeError as error:
-        fix = "Lower gpu_layers" if layers else "Fetch it again"
         raise BackendError(
-            f"Cannot load {path} ({error}). {fix}, or try --model {SUGGESTED_MODEL}."
+            f"Cannot load {path} ({error}). Fetch it again, or try --model {SUGGESTED_MODEL}."
         ) from error
 
 
-def _load(path: Path, spec: ModelSpec, gpu_layers: int) -> LlamaBackend:
+def _for_ignored_layers(spec: ModelSpec) -> str:
+    return (
+        "gpu_layers is set, but no GPU was found. Run `infilld doctor`." if spec.gpu_layers else ""
+    )
+
+
+def _load_on(gpus: list[native.Gpu], path: Path, spec: ModelSpec) -> LlamaBackend:
+    footprint = native.footprint(path)
+    window = min(spec.window or _GPU_WINDOW, footprint.trained_window)
+    free_bytes = sum(gpu.free_bytes for gpu in gpus)
+    wanted = min(spec.gpu_layers or footprint.layers, footprint.layers)
+    first = wanted if spec.gpu_layers else layers_that_fit(footprint, window, free_bytes)
+    names = ", ".join(gpu.name for gpu in gpus)
+
+    def attempt(layers: int) -> LlamaBackend:
+        shortage = (
+            f"Too little VRAM: {layers} of {footprint.layers} layers fit in the"
+            f" {free_bytes / 2**30:.1f} GB free on {names}, and the rest run on the CPU. Free some"
+            f" and run `infilld stop`, or use --model {next(iter(PRESETS))}."
+        )
+        return _load(path, spec, layers, names, shortage if layers < wanted else "")
+
+    for layers in steps_down_from(first)[:-1]:
+        with suppress(native.NativeError):
+            return attempt(layers)
+    return attempt(0)
+
+
+def _load(
+    path: Path, spec: ModelSpec, gpu_layers: int, gpu_names: str = "", warning: str = ""
+) -> LlamaBackend:
     with ExitStack() as resources:
         model = native.Model(path, gpu_layers)
         resources.callback(model.close)
@@ -48,8 +73,10 @@ def _load(path: Path, spec: ModelSpec, gpu_layers: int) -> LlamaBackend:
                 f"{path.name} is a recurrent or hybrid model, whose state cannot be rolled back"
                 f" when you edit. Use a transformer, such as --model {SUGGESTED_MODEL}."
             )
-        window = min(spec.window or (8192 if gpu_layers else 4096), model.trained_window)
-        largest_chunk = 512 if gpu_layers else 64
+        usual_window = _GPU_WINDOW if model.gpu_layers else _CPU_WINDOW
+        window = min(spec.window or usual_window, model.trained_window)
+        largest_chunk = 512 if model.gpu_layers else 64
+        gpu = f"GPU ({gpu_names}, {model.gpu_layers}/{model.layers + 1} layers)"
         threads = spec.threads or usable_cores()
         context = native.Context(model, window=window, batch=largest_chunk, threads=threads)
         resources.callback(context.close)
@@ -59,12 +86,13 @@ def _load(path: Path, spec: ModelSpec, gpu_layers: int) -> LlamaBackend:
         info = ModelInfo(
             backend="llama.cpp",
             name=path.name,
-            device="GPU" if gpu_layers else "CPU",
+            device=gpu if model.gpu_layers else "CPU",
             window=window,
             markers=tuple(vocabulary.markers),
             identity=" ".join(map(model.metadata, ("general.name", "general.architecture"))),
             read_s=read_s,
             write_s=write_s,
+            warning=warning,
         )
         # The chunk that is never aborted takes about two decode steps.
         smallest_chunk = min(max(int(2 * write_s / read_s), 4), largest_chunk // 4)

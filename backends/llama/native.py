@@ -2,6 +2,7 @@
 
 import ctypes
 import logging
+import re
 import sys
 from collections import deque
 from collections.abc import Sequence
@@ -11,7 +12,11 @@ from typing import Any
 
 import llama_cpp
 import numpy as np
+from llama_cpp._ctypes_extensions import load_shared_library
+from llama_cpp._ggml import libggml, libggml_base_path
 from numpy.typing import NDArray
+
+from backends.llama.offload import Footprint
 
 log = logging.getLogger(__name__)
 
@@ -22,6 +27,7 @@ State = NDArray[np.uint8]
 MAX_SCORED = 16
 
 _ABORTED = 2
+_DEDICATED_GPU, _INTEGRATED_GPU = 1, 2
 _recent_log: deque[str] = deque(maxlen=2000)
 
 
@@ -47,8 +53,52 @@ def _logged_failure(otherwise: str) -> NativeError:
     return NativeError(next(reasons, otherwise).splitlines()[0])
 
 
-def can_offload() -> bool:
-    return bool(llama_cpp.llama_supports_gpu_offload())
+@dataclass(frozen=True)
+class Gpu:
+    name: str
+    free_bytes: int
+
+
+def gpus() -> list[Gpu]:
+    """Those that this build can use. llama-cpp-python has no bindings for ggml's devices."""
+
+    def call(name: str, result: Any, *arguments: Any) -> Any:
+        # Windows finds a symbol only in the very library that defines it.
+        function = getattr(libggml, name, None) or getattr(_ggml_base(), name)
+        function.restype = result
+        return function(*arguments)
+
+    found: dict[int, list[Gpu]] = {_DEDICATED_GPU: [], _INTEGRATED_GPU: []}
+    for index in range(call("ggml_backend_dev_count", ctypes.c_size_t)):
+        device = ctypes.c_void_p(
+            call("ggml_backend_dev_get", ctypes.c_void_p, ctypes.c_size_t(index))
+        )
+        kind = call("ggml_backend_dev_type", ctypes.c_int, device)
+        if kind in found:
+            free, total = ctypes.c_size_t(), ctypes.c_size_t()
+            call("ggml_backend_dev_memory", None, device, ctypes.byref(free), ctypes.byref(total))
+            name = call("ggml_backend_dev_description", ctypes.c_char_p, device)
+            found[kind].append(Gpu(name.decode(errors="replace"), free.value))
+    return found[_DEDICATED_GPU] or found[_INTEGRATED_GPU]
+
+
+def _ggml_base() -> Any:
+    return load_shared_library("ggml-base", libggml_base_path)
+
+
+def footprint(path: Path) -> Footprint:
+    """Reads the model's metadata, and none of its weights."""
+    model = Model(path, 0, has_weights=False)
+    try:
+        handle = model.handle
+        heads = max(llama_cpp.llama_model_n_head(handle), 1)
+        stated = model.metadata(f"{model.metadata('general.architecture')}.attention.key_length")
+        head_size = int(stated or llama_cpp.llama_model_n_embd(handle) // heads)
+        # A key and a value, of two bytes a number.
+        kv_bytes = 4 * head_size * llama_cpp.llama_model_n_head_kv(handle)
+        return Footprint(model.layers + 1, path.stat().st_size, kv_bytes, model.trained_window)
+    finally:
+        model.close()
 
 
 @dataclass(frozen=True)
@@ -62,14 +112,23 @@ class Token:
 class Model:
     """Weights and vocabulary. Tokenizing is safe from any thread."""
 
-    def __init__(self, path: Path, gpu_layers: int) -> None:
+    def __init__(self, path: Path, gpu_layers: int, *, has_weights: bool = True) -> None:
         _recent_log.clear()
         params = llama_cpp.llama_model_default_params()
         params.n_gpu_layers = gpu_layers
+        no_devices = (ctypes.c_void_p * 1)()
+        if not gpu_layers:
+            # Or a GPU build would still take VRAM for its scratch buffers.
+            params.devices = ctypes.addressof(no_devices)
+        if not has_weights:
+            params.no_alloc, params.load_mode = True, llama_cpp.LLAMA_LOAD_MODE_NONE
         handle = llama_cpp.llama_model_load_from_file(bytes(path), params)
         if not handle:
             raise _logged_failure("not a model that llama.cpp can read")
         self.handle = handle
+        # Only the log tells what llama.cpp really did.
+        offloaded = re.search(r"offloaded (\d+)/\d+ layers", "\n".join(_recent_log))
+        self.gpu_layers = int(offloaded[1]) if offloaded else 0
         self._vocab: Any = llama_cpp.llama_model_get_vocab(handle)
         self.vocabulary_size: int = llama_cpp.llama_vocab_n_tokens(self._vocab)
         self.trained_window: int = llama_cpp.llama_model_n_ctx_train(handle)
@@ -130,6 +189,7 @@ class Context:
         params.n_batch = params.n_ubatch = batch + MAX_SCORED
         params.n_outputs_max = MAX_SCORED
         params.n_threads = params.n_threads_batch = threads
+        params.flash_attn_type = llama_cpp.LLAMA_FLASH_ATTN_TYPE_AUTO  # Where the device has it.
         params.swa_full = True  # A sliding window's cache could not be rolled back far.
         params.abort_callback = ctypes.cast(libc.strlen, llama_cpp.ggml_abort_callback)
         params.abort_callback_data = ctypes.addressof(self._abort_flag)

@@ -1,45 +1,39 @@
 """From the `model` setting to a GGUF file on disk."""
 
+import re
 from pathlib import Path
 
 from backends.interface import BackendError
+from backends.models.choice import automatic_choice
+from backends.models.hub import Progress, download
 from backends.models.presets import PRESETS, SUGGESTED_MODEL, HubFile
 
 
-def locate(model: str) -> Path:
+def locate(model: str, progress: Progress = lambda message, percent: None) -> Path:
     """Downloads the model if need be, so call it on a thread."""
-    name = SUGGESTED_MODEL if model == "auto" else model
-    if name in PRESETS:
-        return _download(PRESETS[name].file)
-    if name.startswith("hf:"):
-        return _download(_hub_file(name))
-    return _checked(Path(name))
+    file = hub_file(model)
+    return _checked(download(file, progress) if file else Path(model))
 
 
-def _hub_file(name: str) -> HubFile:
-    parts = name.removeprefix("hf:").split("/", 2)
-    if len(parts) < 3 or not all(parts):
-        raise BackendError(f"{name} does not name a file on the hub. Write hf:OWNER/REPO/FILE.")
-    return HubFile("/".join(parts[:2]), parts[2])
-
-
-def _download(file: HubFile) -> Path:
-    from huggingface_hub import hf_hub_download, try_to_load_from_cache
-
-    cached = try_to_load_from_cache(file.repository, file.filename)
-    try:
-        return Path(
-            cached if isinstance(cached, str) else hf_hub_download(file.repository, file.filename)
-        )
-    except Exception as error:
-        raise BackendError(
-            f"Cannot download {file.filename} from the hub ({type(error).__name__})."
-            " Pass --model with the path of a .gguf file."
-        ) from error
+def hub_file(model: str) -> HubFile | None:
+    """None for a path."""
+    if model == "auto":
+        return automatic_choice().file
+    if model in PRESETS:
+        return PRESETS[model].file
+    if not model.startswith("hf:"):
+        return None
+    parts = model.removeprefix("hf:").split("/")
+    if len(parts) < 3 or not all(re.fullmatch(r"(?!\.+$)[^\\:\0]+", part) for part in parts):
+        raise BackendError(f"{model} does not name a file on the hub. Write hf:OWNER/REPO/FILE.")
+    return HubFile("/".join(parts[:2]), "/".join(parts[2:]))
 
 
 def _checked(path: Path) -> Path:
     try:
+        # Opening a pipe would block.
+        if path.exists() and not path.is_file():
+            raise ValueError("it is not a file")
         with path.open("rb") as file:
             magic = file.read(4)
     except (OSError, ValueError) as error:
@@ -50,4 +44,4 @@ def _checked(path: Path) -> Path:
         ) from error
     if magic != b"GGUF":
         raise BackendError(f"{path} is not a GGUF file. Try --model {SUGGESTED_MODEL}.")
-    return path
+    return path.resolve()

@@ -4,12 +4,12 @@ from completion.policy import exclusion
 from completion.suggestion import Suggestion
 from infilld.flags import Flags
 from infilld.location import Location
-from infilld.terminal import completer_at, print_json, print_result, warn
+from infilld.terminal import completer_at, print_json, print_result, show_condition, warn
 
 
 async def complete(place: str, flags: Flags, *, as_json: bool) -> int:
     location = Location.parse(place)
-    completer = completer_at(location.root, flags)
+    completer = completer_at(location.root, flags, show_condition)
     if reason := exclusion(location.cursor, completer.options):
         warn(reason)
     answer = await completer.complete(location.cursor, invoked=True)

@@ -6,12 +6,12 @@ from completion.policy import exclusion
 from infilld.errors import CommandError
 from infilld.flags import Flags
 from infilld.location import Location
-from infilld.terminal import completer_at, print_json, print_result
+from infilld.terminal import completer_at, print_json, print_result, show_download
 
 
 async def prompt(place: str, flags: Flags, *, as_json: bool) -> int:
     location = Location.parse(place)
-    completer = completer_at(location.root, flags)
+    completer = completer_at(location.root, flags, show_download)
     if reason := exclusion(location.cursor, completer.options):
         raise CommandError(reason)
     rendering = await completer.render(location.cursor)

@@ -80,37 +80,15 @@ async def test_refuses_a_model_without_fim_tokens(model_without_fim):
 
 async def test_an_unexpected_failure_is_reported_too(tiny_model, monkeypatch):
     def fail():
-        raise OSError("libcuda.so.1: cannot open shared object file\nsecond line")
+        raise OSError("no luck\nsecond line")
 
-    monkeypatch.setattr(native, "can_offload", fail)
-    assert "libcuda.so.1" in await refusal(tiny_model)
-
-
-@pytest.fixture
-def full_gpu(monkeypatch):
-    class Model(native.Model):
-        def __init__(self, path, gpu_layers):
-            if gpu_layers:
-                raise native.NativeError("out of memory")
-            super().__init__(path, gpu_layers)
-
-    monkeypatch.setattr(native, "can_offload", lambda: True)
-    monkeypatch.setattr(native, "Model", Model)
-
-
-def test_falls_back_to_the_cpu_when_the_gpu_is_full(tiny_model, full_gpu):
-    with loaded(tiny_model, gpu_layers=None) as backend:
-        assert backend.info.device == "CPU"
-
-
-def test_does_not_overrule_a_chosen_number_of_gpu_layers(tiny_model, full_gpu):
-    with pytest.raises(BackendError, match="Lower gpu_layers"), loaded(tiny_model, gpu_layers=2):
-        pass
+    monkeypatch.setattr(native, "gpus", fail)
+    assert "no luck" in await refusal(tiny_model)
 
 
 async def test_closing_does_not_wait_for_a_download(tiny_model, monkeypatch):
     downloaded, conditions = threading.Event(), []
-    monkeypatch.setattr(local, "locate", lambda _: downloaded.wait(60) and tiny_model)
+    monkeypatch.setattr(local, "locate", lambda *_: downloaded.wait(60) and tiny_model)
     backend = LocalBackend(ModelSpec(), conditions.append)
     waiting = asyncio.create_task(backend.describe())
     await asyncio.sleep(0)

@@ -115,3 +115,15 @@ class Client:
                 reply.set_exception(ReplyError(message["error"]))
             else:
                 reply.set_result(message["result"])
+
+
+async def eventually(condition):
+    """For what another process does unannounced."""
+    async with asyncio.timeout(PATIENCE_S):
+        while not (result := await value_of(condition())):
+            await asyncio.sleep(0.05)
+    return result
+
+
+async def value_of(result):
+    return await result if asyncio.iscoroutine(result) else result

@@ -1,0 +1,67 @@
+"""Reaching the engine, and starting it if there is none."""
+
+import asyncio
+import socket
+import subprocess
+import sys
+import threading
+from pathlib import Path
+
+from backends.daemon.address import Address
+from backends.interface import BackendError
+
+_PATIENCE_S = 15
+
+# Isolated, so that the user's project cannot replace our imports. That also hides a copy
+# installed with `pip --user`, hence the folder.
+_BOOT = (
+    "import site, sys; site.addsitedir(sys.argv[2]); import backends.daemon.engine as e; e.main()"
+)
+_OUR_FOLDER = Path(__file__).parents[2]
+
+
+async def reach_engine(address: Address) -> socket.socket:
+    address.secure()
+    try:
+        async with asyncio.timeout(_PATIENCE_S):
+            while (connection := address.connect()) is None:
+                if not _start_engine(address):
+                    await asyncio.sleep(0.02)
+                await asyncio.sleep(0)
+    except OSError as error:
+        raise BackendError(
+            f"Cannot start the engine in {address.folder} ({error.strerror or error!r})."
+            " Set INFILLD_RUNTIME_DIR to another folder, or pass --standalone."
+        ) from error
+    return connection
+
+
+def _start_engine(address: Address) -> bool:
+    """False if the lock is taken: by an engine, or by another window that is starting one.
+
+    The engine inherits the lock, and a socket that already listens. So there is never a second
+    engine, and nobody has to wait for the first.
+    """
+    import fcntl
+
+    with address.file("lock").open("a") as lock:
+        try:
+            fcntl.flock(lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+        except BlockingIOError:
+            return False
+        # The last engine's log may say why it died.
+        if address.file("log").exists():
+            address.file("log").replace(address.file("old.log"))
+        with address.listen() as listener, address.file("log").open("wb") as log:
+            arguments = (_OUR_FOLDER, listener.fileno(), address.file("sock"))
+            engine = subprocess.Popen(
+                [sys.executable, "-I", "-c", _BOOT, "infilld-engine", *map(str, arguments)],
+                stdin=subprocess.DEVNULL,
+                stdout=log,
+                stderr=log,
+                cwd="/",
+                pass_fds=(lock.fileno(), listener.fileno()),
+                start_new_session=True,
+            )
+    threading.Thread(target=engine.wait, name="reaper", daemon=True).start()
+    return True

@@ -1,0 +1,1 @@
+"""GPUs, as far as they can be known without loading llama.cpp."""

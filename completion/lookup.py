@@ -1,0 +1,43 @@
+"""Completes a line from the open documents, for when there is no model yet."""
+
+import re
+from collections.abc import Iterable, Iterator
+from itertools import islice, takewhile
+from operator import eq
+
+from completion.cursor import Cursor
+
+NAME = "lookup"
+
+# A match must have this many characters besides white space. Shorter ones are mostly chance.
+_LONG_MATCH = 10
+_SEED = re.compile(rf"(?:\s*\S){{{_LONG_MATCH}}}")
+_REACH = 200
+_MOST_MATCHES = 200
+
+
+def rest_of_line(cursor: Cursor, other_texts: Iterable[str]) -> str:
+    """What follows the longest other occurrence of the text before the cursor."""
+    backwards = cursor.before[-_REACH:][::-1]
+    if not (seed := _SEED.match(backwards)):
+        return ""
+    above = cursor.before[: len(cursor.before) - len(cursor.line_before)]
+    texts = (above, cursor.after[len(cursor.line_after) :], *other_texts)
+    best, best_length = "", 0
+    for text in texts:
+        for end in islice(_ends_of(seed.group()[::-1], text), _MOST_MATCHES):
+            rest = text[end : end + _REACH + 1].partition("\n")[0]
+            length = sum(
+                takewhile(bool, map(eq, backwards, text[max(end - _REACH, 0) : end][::-1]))
+            )
+            if length > best_length and rest.strip() and len(rest) <= _REACH:
+                best, best_length = rest, length
+    return best
+
+
+def _ends_of(part: str, text: str) -> Iterator[int]:
+    """The last comes first, since above the cursor that is the nearest."""
+    end = len(text)
+    while (start := text.rfind(part, 0, end)) >= 0:
+        yield start + len(part)
+        end = start + len(part) - 1

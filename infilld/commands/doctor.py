@@ -1,0 +1,105 @@
+"""Checks each thing that a suggestion depends on, and says how to fix what is wrong."""
+
+import platform
+from dataclasses import replace
+from importlib.metadata import version
+from pathlib import Path
+
+from backends.gpu import advice
+from backends.gpu.survey import build_kind
+from backends.interface import BackendError
+from completion.completer import Completer
+from completion.cursor import Cursor
+from completion.prompt.families import family_of
+from completion.roots import root_of
+from infilld import __version__
+from infilld.flags import Flags
+from infilld.settings import layer
+from infilld.settings.sources import Resolved, Sources, user_file
+from infilld.terminal import print_result, show_download
+from infilld.wiring import BackendChoice, options_of
+
+_SAMPLE = "def add(a, b):\n    retur"
+
+
+class _Findings:
+    def __init__(self) -> None:
+        self.has_failure = False
+
+    def ok(self, topic: str, text: str) -> None:
+        self._print("ok", topic, text)
+
+    def warn(self, topic: str, text: str) -> None:
+        self._print("warn", topic, text)
+
+    def fail(self, topic: str, text: str) -> None:
+        self.has_failure = True
+        self._print("FAIL", topic, text)
+
+    def _print(self, verdict: str, topic: str, text: str) -> None:
+        print_result(f"{verdict:5}{topic:12}{text}")
+
+
+async def doctor(flags: Flags) -> int:
+    findings = _Findings()
+    findings.ok("install", f"infilld {__version__} on Python {platform.python_version()}")
+    resolved = _check_settings(findings, flags)
+    if _check_llama(findings):
+        try:
+            await _check_model(findings, resolved, flags)
+        except BackendError as error:
+            findings.fail("model", str(error))
+    return int(findings.has_failure)
+
+
+def _check_settings(findings: _Findings, flags: Flags) -> Resolved:
+    root = root_of(Path.cwd() / "file")
+    resolved = Sources(layer.from_flags(flags.model, flags.assignments)).resolve(root)
+    for error in resolved.errors:
+        findings.fail("settings", error)
+    for refusal in resolved.refusals:
+        findings.warn("settings", refusal)
+    if not resolved.errors:
+        findings.ok("settings", f"Yours go in {user_file()}")
+    return resolved
+
+
+def _check_llama(findings: _Findings) -> bool:
+    try:
+        from backends.llama import native
+    except Exception as error:
+        findings.fail("llama.cpp", advice.for_failed_import(error))
+        return False
+    findings.ok(
+        "llama.cpp", f"llama-cpp-python {version('llama-cpp-python')}, {build_kind()} build"
+    )
+    gpus = native.gpus()
+    for gpu in gpus:
+        findings.ok("GPU", f"{gpu.name}, {gpu.free_bytes / 2**30:.1f} GB free")
+    if not gpus and (reason := advice.for_unused_gpu()):
+        findings.warn("GPU", reason)
+    elif not gpus:
+        findings.ok("GPU", "No GPU was found, so the model runs on the CPU. Nothing needs fixing.")
+    return True
+
+
+async def _check_model(findings: _Findings, resolved: Resolved, flags: Flags) -> None:
+    backend = BackendChoice.of(resolved.settings, flags).open(show_download)
+    options = replace(
+        options_of(resolved), exclude=(), disabled_languages=(), max_tokens=16, falls_back=False
+    )
+    completer = Completer(backend, options, "doctor")
+    model = await completer.check()
+    family = family_of(model, options.fim_format).name
+    findings.ok("model", f"{model.name}, {family} format, on {model.device}")
+    if model.warning and model.warning != advice.for_unused_gpu():
+        findings.warn("model", model.warning)
+    cursor = Cursor.in_text(_SAMPLE, len(_SAMPLE), "add.py", "python")
+    answer = await completer.complete(cursor, invoked=True)
+    if answer.suggestion:
+        line = f"retur{answer.suggestion.text}"
+        findings.ok("completion", f"'retur' became {line!r} in {answer.cost.ms:.0f} ms")
+    else:
+        findings.warn(
+            "completion", "The model suggested nothing. Check fim_format, or try a preset."
+        )

@@ -1,0 +1,28 @@
+"""`infilld models` and `infilld models pull`."""
+
+from backends.interface import Condition
+from backends.models.catalogue import catalogue
+from backends.models.choice import automatic_choice
+from backends.models.locate import hub_file, locate
+from backends.models.presets import PRESETS
+from infilld.errors import UsageError
+from infilld.terminal import print_result, show_download
+
+
+def list_models() -> int:
+    automatic = automatic_choice().name
+    for model in catalogue():
+        notes = ["downloaded"] * model.downloaded + ["auto"] * (model.name == automatic)
+        row = f"{model.name:20}{model.gigabytes:4.1f} GB  {model.licence:32}{', '.join(notes)}"
+        print_result(row.rstrip())
+    return 0
+
+
+def pull(name: str) -> int:
+    if hub_file(name) is None:
+        raise UsageError(f"{name} is not a model. Use hf:OWNER/REPO/FILE or {', '.join(PRESETS)}.")
+    path = locate(
+        name, lambda text, percent: show_download(Condition("downloading", text, percent))
+    )
+    print_result(str(path))
+    return 0

@@ -1,0 +1,107 @@
+"""Downloads, and the lookup that answers while there is no model."""
+
+import asyncio
+import json
+import subprocess
+
+import pytest
+
+from tests.support.client import INFILLD, REPOSITORY, environment, eventually
+
+REPEATED = "total = compute_total(items, rate)\n\ntotal = compute_to‸\n"
+COMPLETED = "total = compute_total(items, rate)\n\ntotal = compute_total(items, rate)‸\n"
+MEGABYTE = 2**20
+
+
+def models_in(hub, pattern="*.gguf"):
+    return list(hub.cache.rglob(pattern))
+
+
+def test_the_readmes_first_command_when_the_hub_refuses(infilld, hub):
+    done = infilld("complete", REPOSITORY / "examples/primes.py:9:17", "--json", **hub.env)
+    result = json.loads(done.stdout)
+    assert (result["text"], result["backend"]) == ('peError("n must be an integer")', "lookup")
+    [line] = done.stderr.splitlines()
+    assert "403" in line
+    assert "--model" in line
+
+
+async def test_the_lookup_is_never_passed_off_as_the_model(start_editor, hub):
+    editor = await start_editor(env=hub.env)
+    status = await editor.until(state="fallback")
+    assert (status["backend"], status["model"]) == ("lookup", None)
+    assert await editor.open(REPEATED).completed() == COMPLETED
+    assert await editor.open("total = compute_to‸", "b.py").ask(invoked=False)
+    assert await editor.open("total‸", "c.py").ask() == []
+    editor.open("API_KEY_OF_OURS=hunter2\n", ".env")
+    assert await editor.open("API_KEY_OF_OURS=‸", "d.sh").ask() == []
+    assert (await editor.status())["state"] == "fallback"
+    assert len(editor.client.calls("window/showMessage")) == 1
+
+
+async def test_a_named_model_has_no_fallback(start_editor, hub):
+    editor = await start_editor("--model", "qwen2.5-coder-7b", env=hub.env)
+    assert "403" in (await editor.until(state="error"))["message"]
+    assert await editor.open(REPEATED).ask() == []
+
+
+async def test_the_lookup_answers_during_the_download(start_editor, hub, tiny_model):
+    hub.content = tiny_model.read_bytes()
+    hub.flowing.clear()
+    editors = [await start_editor(env=hub.env, window={"workDoneProgress": True}) for _ in "ab"]
+    for editor in editors:
+        assert (await editor.until(state="loading", percent=0))["backend"] == "lookup"
+        assert await editor.open(REPEATED).completed(invoked=False) == COMPLETED
+    hub.flowing.set()
+    for editor in editors:
+        assert (await editor.until(state="ready"))["backend"] == "llama.cpp"
+        kinds = [progress["value"]["kind"] for progress in editor.client.calls("$/progress")]
+        assert (kinds[0], kinds[-1]) == ("begin", "end")
+    assert hub.download_starts == [0]
+
+
+async def test_a_killed_download_resumes(infilld, hub):
+    hub.content, hub.stall_at = b"GGUF" + bytes(range(256)) * (96 * 1024), 12 * MEGABYTE
+    hub.flowing.clear()
+    command = [*INFILLD, "models", "pull", "qwen2.5-coder-3b"]
+    with subprocess.Popen(command, env=environment(**hub.env), stderr=subprocess.DEVNULL) as pull:
+        await eventually(lambda: any(part.stat().st_size for part in models_in(hub, "*.part")))
+        pull.kill()
+    assert models_in(hub) == []
+    assert "downloaded" not in infilld("models", **hub.env).stdout
+
+    hub.flowing.set()
+    done = await asyncio.to_thread(infilld, "models", "pull", "qwen2.5-coder-3b", **hub.env)
+    [model] = models_in(hub)
+    assert (done.stdout, model.read_bytes()) == (f"{model}\n", hub.content)
+    assert "100%" in done.stderr
+    assert hub.download_starts[-1] > 0
+    [chosen] = [row for row in infilld("models", **hub.env).stdout.splitlines() if "auto" in row]
+    assert chosen.startswith("qwen2.5-coder-3b")
+
+
+@pytest.mark.parametrize(
+    ("fault", "says"),
+    [({"is_damaging": True}, "damaged"), ({"claimed_size": 10**16}, "disk space")],
+)
+def test_a_bad_download_leaves_no_model(infilld, hub, fault, says):
+    vars(hub).update(content=b"GGUF and more", **fault)
+    done = infilld("models", "pull", "hf:owner/repo/model.gguf", **hub.env)
+    assert (done.returncode, models_in(hub), models_in(hub, "*.part")) == (1, [], [])
+    assert says in done.stderr.splitlines()[-1]
+
+
+def test_a_model_on_disk_needs_no_hub(infilld, hub, tiny_model, project):
+    hub.content = tiny_model.read_bytes()
+    infilld("models", "pull", "qwen2.5-coder-1.5b", **hub.env)
+    hub.requests.clear()
+    (project / "a.py").write_text("x = ")
+    done = infilld("complete", "a.py:1:5", "--json", "--set", "max_tokens=2", **hub.env)
+    assert (json.loads(done.stdout)["backend"], hub.requests) == ("llama.cpp", [])
+
+
+@pytest.mark.parametrize("name", ["gpt", "hf:a/b/../../../c.gguf"])
+def test_pull_refuses_what_is_no_model(infilld, hub, name):
+    done = infilld("models", "pull", name, **hub.env)
+    assert "hf:OWNER/REPO/FILE" in done.stderr
+    assert (done.returncode > 0, hub.requests) == (True, [])
