@@ -43,7 +43,7 @@ export class Client extends lsp.LanguageClient {
 
   /** Only logs. The status bar tells the user, and gives the fix. */
   override error(message: string, data?: unknown): void {
-    super.error(message, data, false);
+    super.error(message, data instanceof Error ? data.message : data, false);
   }
 
   private async suggest(

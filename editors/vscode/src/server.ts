@@ -125,6 +125,7 @@ export class Server {
   }
 
   private giveUp(message: string): void {
+    this.log.error(message);
     this.report({ state: "error", message });
     void window.showErrorMessage(`infilld: ${message}`);
   }

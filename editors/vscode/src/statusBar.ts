@@ -55,7 +55,7 @@ function silenced(pause: Pause, document: TextDocument | undefined): Look | unde
   if (pause.current.all) {
     return { icon: "debug-pause", label: "paused", detail: "Paused everywhere. Click to resume." };
   }
-  if (!document) return undefined;
+  if (!document || document.uri.scheme === "output") return undefined;
   if (pause.covers(document.languageId)) {
     const detail = `Paused for ${document.languageId}. Click to resume.`;
     return { icon: "debug-pause", label: "paused", detail };

@@ -1,0 +1,25 @@
+import pytest
+from playwright.sync_api import sync_playwright
+
+from tests.editors.vscode.code_server import running_code_server
+from tests.editors.vscode.workbench import Workbench
+from tests.support.programs import need
+
+
+@pytest.fixture(scope="session")
+def code_server(tmp_path_factory):
+    need("chromium")
+    with running_code_server(tmp_path_factory.mktemp("code-server")) as server:
+        yield server
+
+
+# Not for the session: while Playwright runs, it holds the event loop that async tests need.
+@pytest.fixture(scope="module")
+def window(code_server, tmp_path_factory):
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=need("chromium"))
+        page = browser.new_page(viewport={"width": 1200, "height": 700})
+        yield Workbench(page, code_server, tmp_path_factory.mktemp("project"))
+        # Leaving the page ends its extension host, and with it the language server.
+        page.goto("about:blank")
+        browser.close()

@@ -1,0 +1,209 @@
+"""What the extension says and shows, with a scripted server."""
+
+import os
+import signal
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.editors.vscode.code_server import eventually
+from tests.editors.vscode.scripted_server import READY, ScriptedServer
+
+pytestmark = pytest.mark.editors
+
+INLINE = "textDocument/inlineCompletion"
+RECONFIGURED = "workspace/didChangeConfiguration"
+
+
+@pytest.fixture(scope="module")
+def started(window):
+    window.configure_workspace({})
+    window.start({"server.path": "/bin/false"})
+    return window
+
+
+@pytest.fixture
+def server(tmp_path):
+    return ScriptedServer(tmp_path)
+
+
+@pytest.fixture
+def code(started, server):
+    started.configure({"server.path": str(server.program)})
+    eventually(lambda: server.heard("infilld/status"), "the server's start")
+    started.expect_status("Ready: scripted on GPU")
+    started.run("Notifications: Clear All Notifications")
+    yield started
+    started.close_all()
+
+
+def items(*texts):
+    return [{"insertText": text} for text in texts]
+
+
+def test_next_and_previous_alternative(code, server):
+    code.open("x = ‸\n")
+    server.reply(INLINE, result=items("one", "two", "three"))
+    code.run("infilld: Suggest Now")
+    code.expect_ghost("one")
+    for key, shown in [("Alt+]", "two"), ("Alt+]", "three"), ("Alt+[", "two")]:
+        code.press(key)
+        code.expect_ghost(shown)
+    code.press("Tab")
+    assert code.text_with_caret() == "x = two‸\n"
+
+
+def test_a_request_says_how_the_editor_indents(code, server):
+    code.open("if a:\n  if b:\n    c =‸\n")
+    code.type(" ")
+    request = eventually(lambda: server.heard(INLINE), "a request")[-1]
+    assert request["formattingOptions"] == {"tabSize": 2, "insertSpaces": True}
+
+
+@pytest.mark.parametrize(
+    ("command", "paused"),
+    [
+        ("infilld: Pause or Resume Everywhere", {"all": True, "languages": []}),
+        ("infilld: Pause or Resume for This Language", {"all": False, "languages": ["python"]}),
+    ],
+)
+def test_while_paused_only_asking_by_hand_asks(code, server, command, paused):
+    code.open("x =‸\n")
+    code.run(command)
+    code.expect_status("paused")
+    server.reply(INLINE, result=items("one"))
+    code.type(" ")
+    # Longer than VS Code waits before it asks.
+    code.page.wait_for_timeout(1000)
+    assert server.heard(INLINE) == []
+    code.press("Alt+Backslash")
+    code.expect_ghost("one")
+
+    code.open("‸\n", suffix=".lua")
+    code.expect_status("paused" if paused["all"] else "Ready")
+
+    code.open("y =‸\n")
+    code.run(command)
+    code.expect_status("Ready")
+    code.type(" ")
+    code.expect_ghost("one")
+    running = {"all": False, "languages": []}
+    assert server.heard("infilld/didChangePause") == [running, paused, running]
+
+
+def test_the_status_bar_follows_the_server(code, server):
+    for status, words in [
+        ({"state": "loading", "percent": 41.7}, "downloading 41%"),
+        ({"state": "loading", "message": "Reading it"}, "infilld: loading, Reading it"),
+        ({"busy": True}, "Working: scripted on GPU"),
+        ({"message": "This file is excluded."}, "This file is excluded."),
+        ({"state": "fallback", "message": "Get one."}, "no model, Get one."),
+        ({"state": "error", "message": "Free some memory."}, "error, Free some memory."),
+    ]:
+        server.say("infilld/didChangeStatus", READY | status)
+        code.expect_status(words)
+
+
+def test_a_superseded_request_is_silent_and_a_failed_one_is_not(code, server):
+    code.open("x =‸\n")
+    server.reply(INLINE, error={"code": -32800, "message": "Superseded"})
+    code.type(" ")
+    eventually(lambda: server.heard(INLINE), "a request")
+    server.reply(INLINE, result=items("one"))
+    code.press("Alt+Backslash")
+    code.expect_ghost("one")
+    assert "Ready" in code.status.get_attribute("aria-label")
+    assert code.notifications.count() == 0
+
+    server.reply(INLINE, error={"code": -32603, "message": "Out of order"})
+    code.type("1")
+    code.expect_status("Out of order")
+
+
+def test_the_server_hears_where_the_caret_rests(code, server):
+    def places():
+        return [focus["position"] for focus in server.heard("infilld/didFocus")]
+
+    code.open("a = 1\nb = 2‸\n")
+    eventually(lambda: {"line": 1, "character": 5} in places(), "the resting caret")
+
+
+def test_a_server_that_dies_is_started_again(code, server):
+    code.open("x =‸\n")
+    pid = server.messages()[-1]["pid"]
+    os.kill(pid, signal.SIGKILL)
+    eventually(lambda: len(server.heard("infilld/status")) == 2, "a second server")
+    server.reply(INLINE, result=items("one"))
+    code.type(" ")
+    code.expect_ghost("one")
+
+
+def test_a_server_that_keeps_dying_is_quoted(code, server):
+    working = server.program.read_text()
+    server.program.write_text("#!/bin/sh\necho 'No module named numpy' >&2\nexit 1\n")
+    code.run("infilld: Restart Server")
+    code.expect_status("keeps stopping (No module named numpy)")
+    code.run("infilld: Show Log")
+    expect(code.page.locator(".output-view")).to_contain_text("No module named numpy")
+    code.run("View: Toggle Panel Visibility")
+
+    server.program.write_text(working)
+    code.run("infilld: Restart Server")
+    code.expect_status("Ready")
+
+
+def test_a_missing_server_is_explained(code, tmp_path):
+    code.configure({"server.path": str(tmp_path / "missing")})
+    code.expect_status("uv tool install")
+    expect(code.notifications).to_contain_text("Cannot run")
+
+
+def test_only_settings_that_the_user_set_are_sent(code, server):
+    assert server.heard("initialize")[0]["initializationOptions"] == {"caret": "snippet"}
+    code.configure({"server.path": str(server.program), "max_tokens": 9})
+    changes = eventually(lambda: server.heard(RECONFIGURED), "the change")
+    assert changes == [{"settings": {"infilld": {"max_tokens": 9}}}]
+
+    server.say("workspace/configuration", {"items": [{"section": "infilld"}]}, id="pull")
+    replies = eventually(lambda: [m for m in server.messages() if m.get("id") == "pull"], "a reply")
+    assert replies[0]["result"] == [{"max_tokens": 9}]
+
+
+def test_a_setting_that_is_removed_is_forgotten(code, server):
+    def options():
+        return [start["initializationOptions"] for start in server.heard("initialize")]
+
+    code.configure({"server.path": str(server.program), "server.arguments": ["-"], "max_ms": 9})
+    eventually(lambda: options()[-1] == {"caret": "snippet", "max_ms": 9}, "a start with it")
+    code.configure({"server.path": str(server.program), "server.arguments": ["-"]})
+    eventually(lambda: options()[-1] == {"caret": "snippet"}, "a start without it")
+
+
+@pytest.mark.parametrize("nested", [False, True])
+def test_a_workspace_cannot_choose_what_runs_or_lift_exclusions(code, server, nested):
+    code.configure({"server.path": str(server.program), "exclude": [".env"]})
+    eventually(lambda: server.heard(RECONFIGURED), "the user's settings")
+    wishes = {
+        "server": {"path": "/bin/false", "arguments": ["--model", "theirs"]},
+        "model": "theirs",
+        "exclude": ["!.env", "build/"],
+        "max_tokens": 9,
+    }
+    flat = {f"infilld.{key}": value for key, value in wishes.items()}
+    code.configure_workspace({"infilld": wishes} if nested else flat)
+    granted = {"settings": {"infilld": {"exclude": [".env", "build/"], "max_tokens": 9}}}
+    eventually(lambda: server.heard(RECONFIGURED)[-1] == granted, "the workspace's settings")
+    assert len(server.heard("initialize")) == 1
+
+    code.configure_workspace({})
+    eventually(lambda: server.heard(RECONFIGURED)[-1] != granted, "their removal")
+
+
+# Last, because the choice stays in the profile.
+def test_choosing_a_model(code, server):
+    model = {"name": "small", "gigabytes": 0.5, "licence": "Apache-2.0", "downloaded": False}
+    server.reply("infilld/models", result=[model])
+    code.run("infilld: Choose Model")
+    code.pick("0.5 GB to download")
+    changes = eventually(lambda: server.heard(RECONFIGURED), "the choice")
+    assert changes[-1] == {"settings": {"infilld": {"model": "small"}}}

@@ -1,0 +1,212 @@
+"""Typing in VS Code, with the real server."""
+
+import re
+import sys
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+pytestmark = pytest.mark.editors
+
+INFILLD = str(Path(sys.executable).with_name("infilld"))
+
+
+@pytest.fixture(scope="module")
+def output(tmp_path_factory):
+    return tmp_path_factory.mktemp("replay") / "output.txt"
+
+
+@pytest.fixture(scope="module")
+def replaying(window, output):
+    output.write_text("")
+    arguments = ["--standalone", "--replay", str(output), "--set", "multiline=always"]
+    window.start({"server.path": INFILLD, "server.arguments": arguments})
+    return window
+
+
+@pytest.fixture
+def code(replaying, output):
+    output.write_text("")
+    replaying.expect_status("Ready: output.txt")
+    yield replaying
+    replaying.close_all()
+
+
+@pytest.fixture
+def offered(code, output):
+    """Opens a file, types a key, and waits for the model's output to show."""
+
+    def offer(text, key, model_output):
+        code.open(text)
+        output.write_bytes(model_output.encode())
+        code.type(key)
+        code.expect_ghost(re.search(r"\w+", model_output)[0])
+        output.write_text("")
+
+    return offer
+
+
+@pytest.mark.parametrize(
+    ("text", "key", "model_output", "accepted"),
+    [
+        pytest.param("x =‸\n", " ", "load(path)", "x = load(path)‸\n", id="no marker"),
+        pytest.param("x =‸\n", " ", "load(<|cursor|>)", "x = load(‸)\n", id="marker"),
+        pytest.param(
+            "def f():\n    if ok‸\n",
+            ":",
+            "\n        go(<|cursor|>)\n        stop()",
+            "def f():\n    if ok:\n        go(‸)\n        stop()\n",
+            id="several lines",
+        ),
+        pytest.param(
+            "def f():\n\tif ok‸\n",
+            ":",
+            "\n\t\tgo(<|cursor|>)\n\t\tstop()",
+            "def f():\n\tif ok:\n\t\tgo(‸)\n\t\tstop()\n",
+            id="tabs",
+        ),
+        pytest.param(
+            "a = 1\r\nif ok‸\r\n",
+            ":",
+            "\n    go(<|cursor|>)\n    stop()",
+            "a = 1\r\nif ok:\r\n    go(‸)\r\n    stop()\r\n",
+            id="CRLF",
+        ),
+        pytest.param(
+            'x = "😀" +‸\n', " ", 'pad("🎉", <|cursor|>)', 'x = "😀" + pad("🎉", ‸)\n', id="emoji"
+        ),
+        pytest.param(
+            'x = "$1" +‸\n',
+            " ",
+            r'run("${HOME}\\$0", <|cursor|>)',
+            'x = "$1" + run("${HOME}\\\\$0", ‸)\n',
+            id="dollar",
+        ),
+        pytest.param(
+            "print‸\n", "(", "len(<|cursor|>))", "print(len(‸))\n", id="auto-closed bracket"
+        ),
+        pytest.param(
+            "print‸\n",
+            "(",
+            "total)<|cursor|>; done()",
+            "print(total)‸; done()\n",
+            id="past the bracket",
+        ),
+    ],
+)
+def test_a_key_straight_after_tab_lands_at_the_caret(
+    code, offered, text, key, model_output, accepted
+):
+    offered(text, key, model_output)
+    code.press("Tab")
+    assert code.text_with_caret() == accepted
+
+
+def test_indentation_that_a_snippet_would_rewrite_is_kept(code, offered):
+    spaces = "def f():\n    a = 1\n    b = 2\n"
+    offered(spaces + 'rule = """all‸\n', ":", "\n\tcc <|cursor|>main.c")
+    code.press("Tab")
+    expect(code.page.locator('[id="status.editor.selection"]')).to_have_text("Ln 5, Col 8")
+    assert code.text_with_caret() == spaces + 'rule = """all:\n\tcc ‸main.c\n'
+
+
+def test_tab_accepts_a_suggestion_that_starts_with_an_indent(code, output):
+    code.open("def f():\n‸\n")
+    output.write_text("    return 1")
+    code.press("Alt+Backslash")
+    code.expect_ghost("return 1")
+    code.press("Tab")
+    assert code.text_with_caret() == "def f():\n    return 1‸\n"
+
+
+def test_tab_indents_when_nothing_is_shown(code):
+    code.open("def f():\n‸\n")
+    code.press("Tab")
+    assert code.text_with_caret() == "def f():\n    ‸\n"
+
+
+def test_accepting_the_next_word(code, offered):
+    offered("x =‸\n", " ", "first + second")
+    code.press("Control+ArrowRight")
+    assert code.text_with_caret() == "x = first‸\n"
+
+
+def test_accepting_the_next_line(code, offered):
+    offered("x =‸\n", " ", "first\ny = second")
+    code.press("Control+ArrowDown")
+    assert code.text_with_caret() == "x = first\n‸\n"
+
+
+def test_the_suggestion_stays_while_it_is_typed_through(code, offered):
+    offered("x =‸\n", " ", "1234 + offset")
+    code.type("12")
+    code.expect_ghost("34 + offset")
+    code.press("Tab")
+    assert code.text_with_caret() == "x = 1234 + offset‸\n"
+
+
+def test_a_dismissed_suggestion_stays_away(code, offered, output):
+    offered("x =‸\n", " ", "unwanted()")
+    output.write_text("unwanted()")
+    code.press("Escape")
+    expect(code.ghost).to_have_count(0)
+    # Longer than any timer that could bring it back.
+    code.page.wait_for_timeout(1000)
+    code.press("Tab")
+    assert code.text_with_caret() == "x =     ‸\n"
+
+
+def test_the_selected_entry_of_the_suggest_list_is_continued(code, output):
+    code.open("quantity = 1\nx = quan‸\n")
+    output.write_text(" * price")
+    code.press("Control+Space")
+    expect(code.page.locator(".suggest-widget.visible .focused")).to_contain_text("quantity")
+    code.expect_ghost("* price")
+    code.press("Tab")
+    expect(code.page.locator(".suggest-widget.visible")).to_have_count(0)
+    code.expect_ghost("* price")
+    code.press("Tab")
+    assert code.text_with_caret() == "quantity = 1\nx = quantity * price‸\n"
+
+
+def test_an_unnamed_buffer(code, output):
+    output.write_text("load(<|cursor|>)")
+    code.run("File: New Untitled Text File")
+    code.expect_editor("untitled:")
+    code.type("x = ")
+    code.expect_ghost("load()")
+    output.write_text("")
+    code.press("Tab")
+    code.type("1")
+    expect(code.editor.locator(".view-lines")).to_have_text("x = load(1)")
+
+
+def test_a_notebook_has_its_other_cells_in_the_prompt(code, output):
+    code.open_notebook("radius = 42", "area =")
+    code.page.locator(".code-cell-row .view-line", has_text="area").click()
+    code.expect_editor("vscode-notebook-cell:")
+    output.write_text("square(<|cursor|>)")
+    code.press("End", "Space")
+    code.expect_ghost("square()")
+    output.write_text("")
+    code.press("Tab")
+    code.type("1")
+    expect(code.editor.locator(".view-lines")).to_have_text("area = square(1)")
+    code.run("infilld: Show Last Prompt")
+    prompt = code.page.locator('.monaco-editor[data-uri^="infilld:"] .view-lines')
+    expect(prompt).to_contain_text("radius = 42")
+
+
+# Last, because it leaves the real model running.
+def test_the_real_model(code, real_model):
+    arguments = ["--standalone", "--set", "multiline=never"]
+    code.configure(
+        {"server.path": INFILLD, "server.arguments": arguments, "model": str(real_model)}
+    )
+    expect(code.status).to_have_attribute("aria-label", re.compile("Ready: .*qwen.* on ", re.I))
+    code.open("def add(a, b):\n    return‸\n")
+    code.type(" ")
+    code.expect_ghost("a + b")
+    code.press("Tab")
+    assert code.text_with_caret() == "def add(a, b):\n    return a + b‸\n"

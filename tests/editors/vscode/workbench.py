@@ -1,0 +1,114 @@
+"""A VS Code window, worked with real keys. In a buffer's text, `‸` is the caret."""
+
+import json
+import re
+from itertools import count
+
+from playwright.sync_api import expect
+
+from tests.editors.vscode.code_server import PATIENCE_S, eventually, write_json
+
+CARET = "‸"
+GHOST = ".ghost-text-decoration, .ghost-text-decoration-preview, .ghost-text"
+
+expect.set_options(timeout=PATIENCE_S * 1000)
+
+
+class Workbench:
+    def __init__(self, page, code_server, folder):
+        self.page = page
+        self.folder = folder
+        self._code_server = code_server
+        self._numbers = count()
+        self._file = None
+        self.status = page.locator('[id="infilld.infilld.status"]')
+        self.editor = page.locator(".monaco-editor.focused")
+        self.ghost = self.editor.locator(GHOST)
+        self.notifications = page.locator(".notification-toast")
+        self.picks = page.locator(".quick-input-list .monaco-list-row")
+        page.set_default_timeout(PATIENCE_S * 1000)
+
+    def start(self, settings):
+        self.configure(settings)
+        self.page.goto(f"{self._code_server.address}?folder={self.folder}")
+        expect(self.status).to_be_visible()
+
+    def configure(self, settings):
+        self._code_server.set_user_settings({f"infilld.{k}": v for k, v in settings.items()})
+
+    def configure_workspace(self, settings):
+        write_json(self.folder / ".vscode" / "settings.json", settings)
+
+    def press(self, *keys):
+        for key in keys:
+            self.page.keyboard.press(key)
+
+    def type(self, text):
+        self.page.keyboard.type(text)
+
+    def run(self, command):
+        self.press("F1")
+        self.page.locator(".quick-input-box input").fill(f">{command}")
+        self.pick(command)
+
+    def pick(self, label):
+        self.picks.filter(has_text=label).first.click()
+
+    def open(self, text, suffix=".py", name=None):
+        """Opens a new file with the caret at `‸`."""
+        self._file = self.folder / (name or f"file{next(self._numbers)}{suffix}")
+        self._file.write_bytes(text.replace(CARET, "").encode())
+        *above, before = text.partition(CARET)[0].split("\n")
+        self.open_file(self._file)
+        self.expect_editor(self._file.name)
+        self.press("Control+Home", *["ArrowDown"] * len(above), *["ArrowRight"] * len(before))
+
+    def open_file(self, path):
+        self.press("Control+p")
+        self.page.locator(".quick-input-box input").fill(str(path))
+        self.pick(path.name)
+
+    def close_all(self):
+        self.press("Escape", "Escape")
+        tabs = self.page.locator(".tabs-container .tab")
+        while open_tabs := tabs.count():
+            self.run("View: Revert and Close Editor")
+            expect(tabs).to_have_count(open_tabs - 1)
+
+    def expect_editor(self, uri_part):
+        expect(self.editor).to_have_attribute("data-uri", re.compile(re.escape(uri_part)))
+        # A new editor only listens for typing once the browser has been idle.
+        self.page.evaluate("new Promise((idle) => requestIdleCallback(() => idle()))")
+
+    def expect_ghost(self, text):
+        """Waits for ghost text that has `text` in it, white space aside."""
+        wanted = "".join(text.split())
+        eventually(
+            lambda: wanted in "".join("".join(self.ghost.all_text_contents()).split()),
+            f"the ghost text {text!r}",
+        )
+
+    def expect_status(self, words):
+        """Looks in the item's text and in its tooltip."""
+        expect(self.status).to_have_attribute("aria-label", re.compile(re.escape(words)))
+
+    def text_with_caret(self):
+        """Types `‸` at once, so a caret that is placed late shows, and reads the saved file."""
+        self.type(CARET)
+        self.press("Control+s")
+        return eventually(
+            lambda: CARET in (saved := self._file.read_bytes().decode()) and saved, "the save"
+        )
+
+    def open_notebook(self, *cells):
+        path = self.folder / f"notebook{next(self._numbers)}.ipynb"
+        blank = {"cell_type": "code", "metadata": {}, "outputs": [], "execution_count": None}
+        notebook = {
+            "nbformat": 4,
+            "nbformat_minor": 2,
+            "metadata": {"language_info": {"name": "python"}},
+            "cells": [blank | {"source": [source]} for source in cells],
+        }
+        path.write_text(json.dumps(notebook))
+        self.open_file(path)
+        expect(self.page.locator(".code-cell-row .view-lines")).to_have_count(len(cells))
