@@ -121,6 +121,14 @@ def test_next_and_previous_go_round_the_alternatives(nvim, server):
     assert nvim.text() == "x = two‸"
 
 
+def test_the_rest_of_the_line_is_shown_where_it_will_end_up(nvim, server):
+    nvim.edit("f(‸first, last)")
+    server.answer(server.request_at(2), "a,\n  ")
+    assert nvim.screen() == "f(a,\n  first, last)"
+    nvim.type("<Tab>")
+    assert nvim.text() == "f(a,\n  ‸first, last)"
+
+
 def test_the_status_follows_the_server(nvim, server):
     for status, shown in [
         ({"state": "loading", "percent": 41.5}, "downloading 41%"),
