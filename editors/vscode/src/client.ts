@@ -4,6 +4,7 @@ import type { ChildProcess } from "node:child_process";
 import * as vscode from "vscode";
 import * as lsp from "vscode-languageclient/node";
 import { SERVED } from "./documents";
+import { startedAfterEmoji } from "./emoji";
 import type { Pause } from "./pause";
 import { didChangeStatus, PLACE_CARET, type Status } from "./protocol";
 import { type Settings, serverSettings } from "./settings";
@@ -58,8 +59,12 @@ export class Client extends lsp.LanguageClient {
       ...this.code2ProtocolConverter.asInlineCompletionParams(document, position, context),
       formattingOptions: indentationOf(document),
     };
+    const lineBefore = document.lineAt(position).text.slice(0, position.character);
     try {
-      const items = await this.sendRequest(lsp.InlineCompletionRequest.type, params, token);
+      const reply = await this.sendRequest(lsp.InlineCompletionRequest.type, params, token);
+      const items = (Array.isArray(reply) ? reply : (reply?.items ?? [])).map((item) =>
+        startedAfterEmoji(item, lineBefore, params.textDocument.uri),
+      );
       return await this.protocol2CodeConverter.asInlineCompletionResult(items, token);
     } catch (error) {
       if (!token.isCancellationRequested && !isSuperseded(error) && this.isRunning()) {

@@ -199,7 +199,6 @@ def test_a_workspace_cannot_choose_what_runs_or_lift_exclusions(code, server, ne
     eventually(lambda: server.heard(RECONFIGURED)[-1] != granted, "their removal")
 
 
-# Last, because the choice stays in the profile.
 def test_choosing_a_model(code, server):
     model = {"name": "small", "gigabytes": 0.5, "licence": "Apache-2.0", "downloaded": False}
     server.reply("infilld/models", result=[model])

@@ -103,12 +103,24 @@ def test_a_key_straight_after_tab_lands_at_the_caret(
     assert code.text_with_caret() == accepted
 
 
-def test_indentation_that_a_snippet_would_rewrite_is_kept(code, offered):
-    spaces = "def f():\n    a = 1\n    b = 2\n"
-    offered(spaces + 'rule = """all‸\n', ":", "\n\tcc <|cursor|>main.c")
+@pytest.mark.parametrize(
+    ("line", "model_output", "place"),
+    [
+        pytest.param('rule = """all', "\n\tcc <|cursor|>main.c", "Ln 4, Col 8", id="mixed indents"),
+        pytest.param(
+            '    if a == "$😀"',
+            '\n        go("$0", <|cursor|>)',
+            "Ln 4, Col 18",
+            id="after an emoji",
+        ),
+    ],
+)
+def test_text_that_a_snippet_would_reindent_is_kept(code, offered, line, model_output, place):
+    text = f"def f():\n    a = 1\n{line}"
+    offered(f"{text}‸\n", ":", model_output)
     code.press("Tab")
-    expect(code.page.locator('[id="status.editor.selection"]')).to_have_text("Ln 5, Col 8")
-    assert code.text_with_caret() == spaces + 'rule = """all:\n\tcc ‸main.c\n'
+    expect(code.page.locator('[id="status.editor.selection"]')).to_have_text(place)
+    assert code.text_with_caret() == f"{text}:{model_output.replace('<|cursor|>', '‸')}\n"
 
 
 def test_tab_accepts_a_suggestion_that_starts_with_an_indent(code, output):
