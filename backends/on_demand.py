@@ -24,6 +24,7 @@ class OnDemandBackend(ABC):
 
     def __init__(self, report: Report) -> None:
         self._listener = report
+        self._last_reported: Condition | None = None
         self._backoff = Backoff(first_s=5, longest_s=300)
         self._making: asyncio.Task[Backend] | None = None
         self._closed: asyncio.Future[None] = asyncio.Future()
@@ -94,5 +95,6 @@ class OnDemandBackend(ABC):
 
     def _report(self, condition: Condition) -> None:
         """A closed backend's news would overwrite that of the one which replaced it."""
-        if not self._closed.done():
+        if not self._closed.done() and condition != self._last_reported:
+            self._last_reported = condition
             self._listener(condition)

@@ -23,6 +23,7 @@ async def engine_status(address: Address) -> EngineStatus | None:
         raise BackendError("The engine does not answer. Run `infilld stop`.") from error
     finally:
         link.close()
+        await link.until_lost()
     return status
 
 

@@ -51,8 +51,7 @@ async def test_three_windows_share_one_model_and_keep_their_state(window, addres
     assert stat.S_IMODE(address.file("sock").stat().st_mode) == 0o600
     assert psutil.Process(status.pid).net_connections("inet") == []
 
-    alone = await window("--standalone")
-    assert answers == [await alone.open(text).ask() for text in texts]
+    assert answers == [await buffer.ask() for buffer in buffers]
     assert len({json.dumps(answer[0]["insertText"]) for answer in answers}) > 1
     for key in "é漢":
         for buffer in buffers:

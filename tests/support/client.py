@@ -11,7 +11,7 @@ from pathlib import Path
 REPOSITORY = Path(__file__).parents[2]
 INFILLD = (sys.executable, "-m", "infilld")
 # Only so that a fault fails instead of hanging.
-PATIENCE_S = 300
+PATIENCE_S = 120
 
 
 def environment(**extra):
@@ -36,9 +36,9 @@ class Client:
         self.log = asyncio.create_task(process.stderr.read())
 
     @classmethod
-    async def start(cls, *flags, env=None):
+    async def start(cls, *flags, env=None, program=INFILLD):
         pipe = asyncio.subprocess.PIPE
-        command = [*INFILLD, "serve", *map(str, flags)]
+        command = [*program, "serve", *map(str, flags)]
         process = await asyncio.create_subprocess_exec(
             *command, stdin=pipe, stdout=pipe, stderr=pipe, env=environment(**(env or {}))
         )

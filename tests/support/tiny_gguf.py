@@ -10,7 +10,18 @@ from functools import cache
 from itertools import pairwise
 
 import numpy as np
-from gguf import GGUFWriter, TokenType
+from gguf import GGMLQuantizationType, GGUFWriter, TokenType
+
+
+@dataclass(frozen=True)
+class Size:
+    width: int = 32
+    heads: int = 2
+    kv_heads: int = 2
+    hidden: int = 32
+    layers: int = 2
+    # Unused tokens fill the vocabulary up to this.
+    vocabulary: int = 0
 
 
 @dataclass(frozen=True)
@@ -26,6 +37,7 @@ class Tiny:
     is_recurrent: bool = False
     # A special token that outscores all others after any prompt.
     favourite: str | None = None
+    size: Size = Size()
 
 
 def _piped(names):
@@ -93,7 +105,7 @@ _OTHER_TOKENS = (
     *(" =", " ==", " +", " +=", " -", " *", " (", " [", " {", ' "', " #", "é"),
 )
 
-_WIDTH, _HEADS, _LAYERS, _WINDOW = 32, 2, 2, 8192
+_WINDOW = 8192
 
 
 def write_tiny_gguf(path, tiny=QWEN):
@@ -101,25 +113,28 @@ def write_tiny_gguf(path, tiny=QWEN):
     writer = GGUFWriter(path, "mamba" if tiny.is_recurrent else "qwen2")
     writer.add_name(tiny.name)
     writer.add_context_length(_WINDOW)
-    writer.add_embedding_length(_WIDTH)
-    writer.add_block_count(_LAYERS)
+    writer.add_embedding_length(tiny.size.width)
+    writer.add_block_count(tiny.size.layers)
     writer.add_layer_norm_rms_eps(1e-6)
     biases = _add_vocabulary(writer, tiny)
 
     rng = np.random.default_rng(0)
 
     def add(name, *shape):
+        if len(shape) > 1 and shape[-1] >= 256:
+            writer.add_tensor(name, _random_q8(rng, *shape), raw_dtype=GGMLQuantizationType.Q8_0)
+            return
         weights = rng.normal(0, 2 / shape[-1] ** 0.5, shape) if len(shape) > 1 else np.ones(shape)
         writer.add_tensor(name, weights.astype(np.float32))
 
-    add("token_embd.weight", len(biases), _WIDTH)
-    add("output_norm.weight", _WIDTH)
-    add("output.weight", len(biases), _WIDTH)
+    add("token_embd.weight", len(biases), tiny.size.width)
+    add("output_norm.weight", tiny.size.width)
+    add("output.weight", len(biases), tiny.size.width)
     if tiny.is_recurrent:
-        _add_mamba_layers(writer, add)
+        _add_mamba_layers(writer, add, tiny.size)
     else:
         writer.add_tensor("output.bias", np.array(biases, np.float32))
-        _add_transformer_layers(writer, add)
+        _add_transformer_layers(writer, add, tiny.size)
 
     writer.write_header_to_file()
     writer.write_kv_data_to_file()
@@ -128,28 +143,40 @@ def write_tiny_gguf(path, tiny=QWEN):
     return path
 
 
-def _add_transformer_layers(writer, add):
-    writer.add_feed_forward_length(_WIDTH)
-    writer.add_head_count(_HEADS)
-    writer.add_head_count_kv(_HEADS)
-    for layer in range(_LAYERS):
-        for norm in ("attn_norm", "ffn_norm"):
-            add(f"blk.{layer}.{norm}.weight", _WIDTH)
-        for matrix in ("attn_q", "attn_k", "attn_v", "attn_output"):
-            add(f"blk.{layer}.{matrix}.weight", _WIDTH, _WIDTH)
-        for matrix in ("ffn_gate", "ffn_up", "ffn_down"):
-            add(f"blk.{layer}.{matrix}.weight", _WIDTH, _WIDTH)
+def _random_q8(rng, rows, columns):
+    """A Q8_0 block is a half-precision scale and 32 bytes."""
+    blocks = np.frombuffer(rng.bytes(rows * columns // 32 * 34), np.uint8).reshape(-1, 34).copy()
+    blocks[:, :2] = np.array([1 / 64 / columns**0.5], np.float16).view(np.uint8)
+    return blocks.reshape(rows, -1)
 
 
-def _add_mamba_layers(writer, add):
-    inner, kernel, state, rank = 2 * _WIDTH, 4, 16, 2
+def _add_transformer_layers(writer, add, size):
+    writer.add_feed_forward_length(size.hidden)
+    writer.add_head_count(size.heads)
+    writer.add_head_count_kv(size.kv_heads)
+    width, kv_width = size.width, size.width // size.heads * size.kv_heads
+    shapes = {
+        **dict.fromkeys(("attn_norm", "ffn_norm"), (width,)),
+        "attn_q": (width, width),
+        **dict.fromkeys(("attn_k", "attn_v"), (kv_width, width)),
+        "attn_output": (width, width),
+        **dict.fromkeys(("ffn_gate", "ffn_up"), (size.hidden, width)),
+        "ffn_down": (width, size.hidden),
+    }
+    for layer in range(size.layers):
+        for name, shape in shapes.items():
+            add(f"blk.{layer}.{name}.weight", *shape)
+
+
+def _add_mamba_layers(writer, add, size):
+    inner, kernel, state, rank = 2 * size.width, 4, 16, 2
     writer.add_ssm_inner_size(inner)
     writer.add_ssm_conv_kernel(kernel)
     writer.add_ssm_state_size(state)
     writer.add_ssm_time_step_rank(rank)
     shapes = {
-        "attn_norm.weight": (_WIDTH,),
-        "ssm_in.weight": (2 * inner, _WIDTH),
+        "attn_norm.weight": (size.width,),
+        "ssm_in.weight": (2 * inner, size.width),
         "ssm_conv1d.weight": (inner, kernel),
         "ssm_conv1d.bias": (inner,),
         "ssm_x.weight": (rank + 2 * state, inner),
@@ -157,9 +184,9 @@ def _add_mamba_layers(writer, add):
         "ssm_dt.bias": (inner,),
         "ssm_a": (inner, state),
         "ssm_d": (inner,),
-        "ssm_out.weight": (_WIDTH, inner),
+        "ssm_out.weight": (size.width, inner),
     }
-    for layer in range(_LAYERS):
+    for layer in range(size.layers):
         for name, shape in shapes.items():
             add(f"blk.{layer}.{name}", *shape)
 
@@ -170,6 +197,9 @@ def _add_vocabulary(writer, tiny):
     special = [(spelling, TokenType.CONTROL) for spelling in tiny.control]
     special += [(spelling, TokenType.USER_DEFINED) for spelling in tiny.user_defined]
     tokens = [*ordinary, *((spelling, kind, b"\0") for spelling, kind in special)]
+    tokens += [
+        (f"[PAD{n}]", TokenType.UNUSED, b"\0") for n in range(len(tokens), tiny.size.vocabulary)
+    ]
     writer.add_token_list([spelling for spelling, _, _ in tokens])
     writer.add_token_types([kind for _, kind, _ in tokens])
     if tiny.is_sentencepiece:

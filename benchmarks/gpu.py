@@ -1,0 +1,55 @@
+"""The GPU against the CPU. It generates a model of Qwen2.5-Coder 1.5B's shape: nothing is downloaded."""
+
+import argparse
+import asyncio
+import tempfile
+import time
+from dataclasses import replace
+from pathlib import Path
+
+from backends.gpu import advice
+from backends.hardware import usable_cores
+from backends.llama import native
+from benchmarks.harness import percentile, print_table, progress
+from tests.backends.harness import ask, loaded, python_file, qwen_request
+from tests.support.tiny_gguf import QWEN, Size, write_tiny_gguf
+
+SIZE = Size(width=1536, heads=12, kv_heads=2, hidden=8960, layers=28, vocabulary=151_936)
+TYPED = "    total = len(items) + key"
+
+
+async def measure(model: Path, gpu_layers: int | None) -> tuple[str, ...]:
+    with loaded(model, gpu_layers=gpu_layers, threads=usable_cores()) as backend:
+        progress(f"Measuring on {backend.info.device}")
+        frame = python_file(80), python_file(20)
+        started = time.perf_counter()
+        cold = await ask(backend, qwen_request(*frame, max_tokens=0))
+        read_rate = cold.new_tokens / (time.perf_counter() - started)
+        keystrokes = []
+        for length in range(4, len(TYPED)):
+            started = time.perf_counter()
+            await ask(backend, qwen_request(*frame, TYPED[:length] + "_", max_tokens=8))
+            keystrokes.append(1000 * (time.perf_counter() - started))
+        figures = (
+            read_rate,
+            1 / backend.info.write_s,
+            *(percentile(keystrokes, p) for p in (50, 95)),
+        )
+        return backend.info.device, *(f"{figure:.0f}" for figure in figures)
+
+
+async def main() -> None:
+    flags = argparse.ArgumentParser(description=__doc__)
+    flags.add_argument("--model", type=Path, help="a Qwen .gguf file to use instead")
+    model = flags.parse_args().model
+    if not native.gpus():
+        progress(advice.for_unused_gpu() or "No GPU was found, so only the CPU is measured.")
+    with tempfile.TemporaryDirectory() as folder:
+        model = model or write_tiny_gguf(Path(folder, "shaped.gguf"), replace(QWEN, size=SIZE))
+        rows = [await measure(model, layers) for layers in ([None, 0] if native.gpus() else [0])]
+    header = ("Device", "Read, tokens/s", "Write, tokens/s", "8-token suggestion, p50 ms", "p95 ms")
+    print_table(header, rows)
+
+
+if __name__ == "__main__":
+    asyncio.run(main())
