@@ -131,6 +131,9 @@ class Backend(Protocol):
     async def count(self, texts: Sequence[str]) -> list[int]:
         """The number of tokens in each text."""
 
+    async def unread(self, requests: Sequence[Request]) -> list[int]:
+        """How many tokens of each prompt the cache lacks."""
+
     async def render(self, request: Request) -> Rendering: ...
 
     def generate(self, request: Request) -> AsyncGenerator[Event, None]:

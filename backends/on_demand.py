@@ -40,6 +40,10 @@ class OnDemandBackend(ABC):
         with self._in_use():
             return await (await self._made()).count(texts)
 
+    async def unread(self, requests: Sequence[Request]) -> list[int]:
+        with self._in_use():
+            return await (await self._made()).unread(requests)
+
     async def render(self, request: Request) -> Rendering:
         with self._in_use():
             return await (await self._made()).render(request)

@@ -45,6 +45,9 @@ class ReplayBackend:
     async def count(self, texts: Sequence[str]) -> list[int]:
         return [len(text) // 4 for text in texts]
 
+    async def unread(self, requests: Sequence[Request]) -> list[int]:
+        return [0] * len(requests)
+
     async def render(self, request: Request) -> Rendering:
         segments = (*request.segments, request.typed)
         return Rendering((), tuple(s.text if isinstance(s, Text) else s for s in segments))

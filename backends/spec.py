@@ -13,5 +13,6 @@ class ModelSpec:
     threads: int | None = None
     window: int | None = None
     cache_mb: int = 512
+    speculates: bool = True
     # 0 keeps the model loaded.
     idle_unload_s: float = 0

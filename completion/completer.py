@@ -1,55 +1,30 @@
-"""A request's way through the rooms: cursor → prompt → bytes → stop → clean → suggestion."""
+"""Decides who answers a request: nobody, the memory, the model or the lookup."""
 
 import asyncio
 import time
-from contextlib import aclosing
-from dataclasses import dataclass
+from dataclasses import replace
 
-from backends.interface import (
-    Backend,
-    BackendError,
-    Finish,
-    ModelInfo,
-    Piece,
-    Rendering,
-    Request,
-    Usage,
-)
-from completion import clean, lookup, policy
+from backends.interface import Backend, BackendError, ModelInfo, Rendering
+from completion import lookup, policy
+from completion.answer import Answer, Cost
 from completion.cursor import Cursor
+from completion.debounce import Debounce
+from completion.generator import Generator, Occasion
+from completion.memory import Memory
 from completion.options import Options
-from completion.output import Output
-from completion.prompt.families import family_of, stop_spellings
-from completion.prompt.framing import Shape
-from completion.prompt.planner import Planner
+from completion.prompt.families import family_of
 from completion.suggestion import Suggestion
 
 _LOADED_MODEL_ANSWERS_S = 0.02
-
-
-@dataclass(frozen=True)
-class Cost:
-    prompt_tokens: int = 0
-    cached_tokens: int = 0
-    generated_tokens: int = 0
-    ms: float = 0.0
-
-
-@dataclass(frozen=True)
-class Answer:
-    suggestion: Suggestion | None
-    backend: str
-    finish_reason: str
-    cost: Cost
 
 
 class Completer:
     def __init__(self, backend: Backend, options: Options, repository: str) -> None:
         self.options = options
         self._backend = backend
-        self._repository = repository
-        self._planner = Planner(backend)
-        self._last_request: Request | None = None
+        self._generator = Generator(backend, repository)
+        self._memory = Memory()
+        self._debounce = Debounce()
 
     async def check(self) -> ModelInfo:
         """Waits for the model, and raises `BackendError` if it cannot fill in the middle."""
@@ -58,47 +33,54 @@ class Completer:
         return model
 
     async def render(self, cursor: Cursor) -> Rendering:
-        return await self._backend.render(await self._request(cursor, await self.check()))
+        _, requests = await self._generator.requests_at(cursor, await self.check(), self.options)
+        return await self._backend.render(requests[0])
 
     async def render_last(self) -> Rendering | None:
-        return await self._backend.render(self._last_request) if self._last_request else None
+        request = self._generator.last_request
+        return await self._backend.render(request) if request else None
 
     async def complete(self, cursor: Cursor, *, invoked: bool) -> Answer:
-        options = self.options
-        if not policy.is_wanted(cursor, options, invoked=invoked):
-            return Answer(None, "none", "skipped", Cost())
-        model = await self._model(invoked=invoked)
-        if model is None:
-            return self._looked_up(cursor)
         started = time.perf_counter()
-        deadline = None if invoked else asyncio.get_running_loop().time() + options.max_ms / 1000
-        request = self._last_request = await self._request(cursor, model)
-        stops = stop_spellings(family_of(model, options.fim_format), model)
-        output = Output(cursor, policy.scope_at(cursor, options, invoked=invoked), stops)
-        usage, generated = Usage(), 0
-        try:
-            async with (
-                asyncio.timeout(None) as limit,
-                aclosing(self._backend.generate(request)) as events,
-            ):
-                async for event in events:
-                    match event:
-                        case Usage():
-                            usage = event
-                        case Piece(data):
-                            generated += 1
-                            output.feed(data)
-                        case Finish(reason):
-                            output.end(reason)
-                    if output.is_over:
-                        break
-                    if output.has_whole_line:
-                        limit.reschedule(deadline)
-        except TimeoutError:
-            output.end("time")
-        milliseconds = round((time.perf_counter() - started) * 1000, 2)
-        cost = Cost(usage.prompt_tokens, usage.cached_tokens, generated, milliseconds)
-        return Answer(clean.fitted(output.draft, cursor), model.backend, str(output.ending), cost)
+        if not policy.is_wanted(cursor, self.options, invoked=invoked):
+            return Answer(None, "none", "skipped", Cost())
+        if not invoked:
+            if remembered := self._memory.recall(cursor, self.options):
+                return _timed(remembered, started)
+            await self._wait_for_next_key()
+        model = await self._model(invoked=invoked)
+        started = time.perf_counter()
+        if model is None:
+            return _timed(lookup.answer_at(cursor, self.options), started)
+        answer = await self._generate(cursor, model, "invoked" if invoked else "typing")
+        self._debounce.answered(time.perf_counter() - started)
+        return _timed(answer, started)
+
+    async def prepare(self, cursor: Cursor, shown: Suggestion | None = None) -> None:
+        """Work for idle time, which ends: what follows the shown suggestion, then the prompt."""
+        if policy.exclusion(cursor, self.options) or not self.options.auto_trigger:
+            return
+        model = await self._backend.describe()
+        if not model.repeatable:
+            return
+        if shown:
+            ahead = policy.place_after(shown, cursor, self.options)
+            if not self._memory.recall(ahead, self.options):
+                await self._generate(ahead, model, "idle")
+        await self._generator.warm(cursor, model, self.options)
+
+    async def _generate(self, cursor: Cursor, model: ModelInfo, occasion: Occasion) -> Answer:
+        options = self.options
+        generated = await self._generator.generate(cursor, model, options, occasion)
+        if model.repeatable:
+            self._memory.keep(generated.prompt, options, generated.draft, generated.answer)
+        return generated.answer
+
+    async def _wait_for_next_key(self) -> None:
+        chosen_ms = self.options.debounce_ms
+        seconds = self._debounce.wait_s(time.monotonic()) if chosen_ms is None else chosen_ms / 1000
+        if seconds:
+            await asyncio.sleep(seconds)
 
     async def _model(self, *, invoked: bool) -> ModelInfo | None:
         """None while the lookup has to stand in."""
@@ -110,20 +92,7 @@ class Completer:
         except (BackendError, TimeoutError):
             return None
 
-    def _looked_up(self, cursor: Cursor) -> Answer:
-        others = (f.read() for f in cursor.neighbours() if not policy.exclusion(f, self.options))
-        output = Output(cursor, "line", stops=())
-        output.feed(lookup.rest_of_line(cursor, others).encode())
-        output.end("stop")
-        return Answer(clean.fitted(output.draft, cursor), lookup.NAME, "stop", Cost())
 
-    async def _request(self, cursor: Cursor, model: ModelInfo) -> Request:
-        options = self.options
-        family = family_of(model, options.fim_format)
-        max_tokens = min(options.max_tokens, model.window // 2)
-        context_tokens = min(options.context_tokens or 2048, model.window - max_tokens)
-        shape = Shape(family, context_tokens, options.suffix_share, self._repository)
-        prompt = await self._planner.prompt_at(cursor, shape)
-        stops = (*family.frame_markers, *family.file_markers, *family.ends)
-        frame = prompt.frame
-        return Request(frame.segments, prompt.typed, frame.cache_key, max_tokens, stops)
+def _timed(answer: Answer, started: float) -> Answer:
+    milliseconds = round((time.perf_counter() - started) * 1000, 2)
+    return replace(answer, cost=replace(answer.cost, ms=milliseconds))

@@ -5,7 +5,11 @@ from collections.abc import Iterable, Iterator
 from itertools import islice, takewhile
 from operator import eq
 
+from completion import clean, policy
+from completion.answer import Answer, Cost
 from completion.cursor import Cursor
+from completion.options import Options
+from completion.output import Output
 
 NAME = "lookup"
 
@@ -14,6 +18,14 @@ _LONG_MATCH = 10
 _SEED = re.compile(rf"(?:\s*\S){{{_LONG_MATCH}}}")
 _REACH = 200
 _MOST_MATCHES = 200
+
+
+def answer_at(cursor: Cursor, options: Options) -> Answer:
+    others = (file.read() for file in cursor.neighbours() if not policy.exclusion(file, options))
+    output = Output(cursor, "line", stops=())
+    output.feed(rest_of_line(cursor, others).encode())
+    output.end("stop")
+    return Answer(clean.fitted(output.draft, cursor), NAME, "stop", Cost())
 
 
 def rest_of_line(cursor: Cursor, other_texts: Iterable[str]) -> str:

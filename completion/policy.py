@@ -1,6 +1,7 @@
 """Whether a place gets a suggestion at all, and how long a one."""
 
 import re
+from dataclasses import replace
 from functools import lru_cache
 
 from pathspec import GitIgnoreSpec
@@ -10,6 +11,7 @@ from completion.languages import canonical_id
 from completion.options import Options
 from completion.secrets import SECRET_FILES
 from completion.stop.watch import Scope
+from completion.suggestion import Suggestion
 
 
 def is_wanted(cursor: Cursor, options: Options, *, invoked: bool) -> bool:
@@ -40,6 +42,17 @@ def scope_at(cursor: Cursor, options: Options, *, invoked: bool) -> Scope:
         return "block"
     # Only the model knows where its text joins the rest of the line.
     return "open" if invoked or not cursor.line_before.strip() else "line"
+
+
+def place_after(shown: Suggestion, cursor: Cursor, options: Options) -> Cursor:
+    """Where the next suggestion will be wanted, once this one is accepted."""
+    before, after = cursor.before + shown.text, cursor.after[shown.replaces :]
+    if shown.caret is not None:
+        before, after = cursor.before + shown.text[: shown.caret], shown.text[shown.caret :] + after
+    elif options.multiline == "never":
+        rest_of_line, line_break, below = after.partition("\n")
+        before, after = f"{before}{rest_of_line}\n", line_break + below
+    return replace(cursor, before=before, after=after)
 
 
 @lru_cache(maxsize=8)

@@ -16,6 +16,11 @@ class Suggestion:
         is_kept = self.caret is not None and self.caret <= end
         return replace(self, text=self.text[:end], caret=self.caret if is_kept else None)
 
+    def after(self, start: int) -> "Suggestion":
+        """A caret that has been typed past is gone."""
+        caret = self.caret - start if self.caret is not None and self.caret > start else None
+        return replace(self, text=self.text[start:], caret=caret) if start else self
+
     def spliced(self, start: int, end: int, new: str = "") -> "Suggestion":
         caret = self.caret
         if caret is not None and caret > start:

@@ -8,7 +8,7 @@ from completion.completer import Completer
 from infilld.flags import Flags
 from infilld.settings import layer
 from infilld.settings.sources import Sources
-from infilld.wiring import BackendChoice, options_of, unless_auto
+from infilld.wiring import BackendChoice, options_of
 from lsp.service import Listener, Setup
 
 
@@ -44,8 +44,7 @@ class LiveService:
         if root not in self._completers:
             self._completers[root] = Completer(backend, options, root.name if root else "workspace")
         self._completers[root].options = options
-        settings = resolved.settings
-        return Setup(self._completers[root], settings.caret, unless_auto(settings.debounce_ms))
+        return Setup(self._completers[root], resolved.settings.caret)
 
     def _note_problems(self, root: Path | None, problems: tuple[str, ...]) -> None:
         if self._problems.get(root) != problems:

@@ -71,6 +71,7 @@ def options_of(resolved: Resolved) -> Options:
         min_confidence=settings.min_confidence,
         exclude=(settings.exclude, workspace.exclude),
         disabled_languages=settings.disabled_languages + workspace.disabled_languages,
+        debounce_ms=unless_auto(settings.debounce_ms),
         falls_back=settings.model == "auto",
     )
 

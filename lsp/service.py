@@ -19,8 +19,6 @@ class Setup:
 
     completer: "Completer"
     caret: CaretForm
-    # None follows what requests cost.
-    debounce_ms: int | None
 
 
 class Listener(Protocol):

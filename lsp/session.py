@@ -45,11 +45,11 @@ class Session:
         self._suggestions = Suggestions(self._workspace, self._service, self._status)
         self._tasks: set[asyncio.Task[None]] = set()
         self._route(client.capabilities)
-        keep_in_sync(self._workspace, connection)
+        keep_in_sync(self._workspace, connection, self._suggestions.opened)
         self._spawn(self._check_model())
 
     def end(self) -> None:
-        self._suggestions.withdraw()
+        self._suggestions.turns.end()
 
     def _route(self, client: types.ClientCapabilities) -> None:
         on, on_bare, suggestions = self._connection.on, self._connection.on_bare, self._suggestions
@@ -62,6 +62,7 @@ class Session:
             types.DidChangeConfigurationParams,
             self._reconfigured,
         )
+        on(extensions.DID_FOCUS, types.TextDocumentPositionParams, suggestions.focused)
         on(extensions.DID_CHANGE_PAUSE, extensions.Pause, suggestions.set_pause)
         on_bare(types.INITIALIZED, self._initialized)
         on_bare(extensions.STATUS, self._status.snapshot)
@@ -87,6 +88,8 @@ class Session:
 
     def _configure(self, settings: object) -> None:
         self._service.configure(settings)
+        if not self._service.setup_for(self._workspace.first_folder).completer.options.auto_trigger:
+            self._suggestions.turns.end_idle_work()
         self._spawn(self._check_model())
 
     async def _check_model(self) -> None:

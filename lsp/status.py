@@ -1,19 +1,17 @@
 """Tells the editor what the server is doing, and what has gone wrong."""
 
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+import asyncio
+from collections.abc import Sequence
 from dataclasses import asdict
-from typing import TYPE_CHECKING
+from typing import Any
 
 from lsprotocol import types
 
 from backends.interface import Condition
+from completion.answer import Cost
 from lsp.connection import Connection
 from lsp.extensions import DID_CHANGE_STATUS
 from lsp.progress import DownloadProgress
-
-if TYPE_CHECKING:
-    from completion.completer import Cost
 
 
 class Status:
@@ -55,7 +53,7 @@ class Status:
         self._problems = problems
         self._publish()
 
-    def answered(self, cost: "Cost") -> None:
+    def answered(self, cost: Cost) -> None:
         self._last_request = cost
         self.set_failure("")
 
@@ -68,15 +66,14 @@ class Status:
         self._note = message
         self._publish()
 
-    @contextmanager
-    def working(self) -> Iterator[None]:
-        self._jobs += 1
-        self._publish()
-        try:
-            yield
-        finally:
+    def count_as_busy(self, task: asyncio.Task[Any]) -> None:
+        def finished(_: object) -> None:
             self._jobs -= 1
             self._publish()
+
+        self._jobs += 1
+        self._publish()
+        task.add_done_callback(finished)
 
     @property
     def _state(self) -> str:

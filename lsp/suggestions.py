@@ -1,7 +1,8 @@
-"""Answers requests for suggestions, one at a time: the newest."""
+"""Answers requests for suggestions, and prepares for the next ones in idle time."""
 
 import asyncio
 from collections.abc import Coroutine
+from contextlib import suppress
 from typing import Any, TypeVar
 
 from lsprotocol import types
@@ -10,14 +11,19 @@ from pygls.exceptions import JsonRpcException
 from backends.interface import BackendError
 from completion import policy
 from completion.completer import Completer
+from completion.cursor import Cursor
 from completion.suggestion import Suggestion
+from lsp.document import Document
 from lsp.extensions import InlineParams, Pause
 from lsp.items import Site, inline_item, menu_item
 from lsp.service import Service, Setup
 from lsp.status import Status
+from lsp.turns import Turns
 from lsp.workspace import Workspace
 
 Result = TypeVar("Result")
+
+_HEAD_LENGTH = 1600
 
 
 class Suggestions:
@@ -26,9 +32,10 @@ class Suggestions:
         self._service = service
         self._status = status
         self._pause = Pause()
-        self._pending: tuple[str, asyncio.Task[Any]] | None = None
+        self._knows_caret = False
+        self.turns = Turns()
         self._last_completer: Completer | None = None
-        workspace.watchers.append(self.withdraw)
+        workspace.watchers.append(self.turns.end)
 
     def inline(self, params: InlineParams) -> object:
         document = self._workspace.get(params.text_document.uri)
@@ -44,14 +51,21 @@ class Suggestions:
         site = Site.at_word(document, params.position)
         return self._supersede(document.uri, self._menu_items(site, has_snippets=has_snippets))
 
+    def focused(self, params: types.TextDocumentPositionParams) -> None:
+        if document := self._workspace.get(params.text_document.uri):
+            self._knows_caret = True
+            self._prepare(document, document.cursor_at(document.place(params.position).offset))
+
+    def opened(self, uri: str) -> None:
+        """Without word of the caret, reads the file's head, which starts many of its prompts."""
+        if not self._knows_caret and (document := self._workspace.get(uri)):
+            head = document.text.between(0, _HEAD_LENGTH)
+            offset = len(head) if len(head) < _HEAD_LENGTH else head.rfind("\n") + 1
+            self._prepare(document, document.cursor_at(offset))
+
     def set_pause(self, pause: Pause) -> None:
         self._pause = pause
-
-    def withdraw(self, uri: str | None = None) -> None:
-        """Ends the pending request with an error, for a late answer would be stale."""
-        if self._pending and uri in (None, self._pending[0]):
-            self._pending[1].cancel()
-            self._pending = None
+        self.turns.end_idle_work()
 
     async def last_prompt(self) -> dict[str, str] | None:
         try:
@@ -61,10 +75,18 @@ class Suggestions:
         return {"text": rendering.marked()} if rendering else None
 
     def _supersede(self, uri: str, work: Coroutine[Any, Any, Result]) -> asyncio.Task[Result]:
-        self.withdraw()
-        task = asyncio.create_task(work)
-        self._pending = uri, task
+        task = self.turns.take(uri, work, is_request=True)
+        self._status.count_as_busy(task)
         return task
+
+    def _prepare(self, document: Document, cursor: Cursor, shown: Suggestion | None = None) -> None:
+        async def prepare() -> None:
+            # The next request reports what is wrong.
+            with suppress(BackendError):
+                await self._service.setup_for(document.root).completer.prepare(cursor, shown)
+
+        if not self.turns.has_request and not self._pause.covers(document.language_id):
+            self._status.count_as_busy(self.turns.take(document.uri, prepare(), is_request=False))
 
     async def _inline_items(
         self, site: Site, params: InlineParams
@@ -90,15 +112,13 @@ class Suggestions:
         self._status.set_note(policy.exclusion(site.cursor, setup.completer.options) or "")
         if not invoked and self._pause.covers(site.document.language_id):
             return []
-        if setup.debounce_ms and not invoked:
-            await asyncio.sleep(setup.debounce_ms / 1000)
-        with self._status.working():
-            try:
-                answer = await setup.completer.complete(site.cursor, invoked=invoked)
-            except BackendError as error:
-                self._status.set_failure(str(error))
-                return []
-            if answer.finish_reason != "skipped":
-                self._last_completer = setup.completer
-                self._status.answered(answer.cost)
+        try:
+            answer = await setup.completer.complete(site.cursor, invoked=invoked)
+        except BackendError as error:
+            self._status.set_failure(str(error))
+            return []
+        if answer.finish_reason != "skipped":
+            self._last_completer = setup.completer
+            self._status.answered(answer.cost)
+            self._prepare(site.document, site.cursor, answer.suggestion)
         return [answer.suggestion] if answer.suggestion else []

@@ -1,5 +1,6 @@
 """The notifications that keep the workspace in step with the editor."""
 
+from collections.abc import Callable
 from functools import partial
 
 from lsprotocol import types
@@ -8,13 +9,15 @@ from lsp.connection import Connection
 from lsp.workspace import Workspace
 
 
-def keep_in_sync(workspace: Workspace, connection: Connection) -> None:
+def keep_in_sync(
+    workspace: Workspace, connection: Connection, on_open: Callable[[str], None]
+) -> None:
+    def opened(params: types.DidOpenTextDocumentParams) -> None:
+        workspace.open(params.text_document)
+        on_open(params.text_document.uri)
+
     on = connection.on
-    on(
-        types.TEXT_DOCUMENT_DID_OPEN,
-        types.DidOpenTextDocumentParams,
-        lambda params: workspace.open(params.text_document),
-    )
+    on(types.TEXT_DOCUMENT_DID_OPEN, types.DidOpenTextDocumentParams, opened)
     on(
         types.TEXT_DOCUMENT_DID_CHANGE,
         types.DidChangeTextDocumentParams,

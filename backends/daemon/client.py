@@ -47,6 +47,9 @@ class DaemonBackend:
     async def count(self, texts: Sequence[str]) -> list[int]:
         return list(await self._ask("count", list(texts)))
 
+    async def unread(self, requests: Sequence[Request]) -> list[int]:
+        return list(await self._ask("unread", list(requests)))
+
     async def render(self, request: Request) -> Rendering:
         rendering: Rendering = await self._ask("render", request)
         return rendering

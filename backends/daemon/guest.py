@@ -73,6 +73,8 @@ class Guest:
                     self.send(Reply(call.id, await backend.describe()))
                 case "count", texts:
                     self.send(Reply(call.id, await backend.count(texts)))
+                case "unread", requests:
+                    self.send(Reply(call.id, await backend.unread(requests)))
                 case "render", Request() as request:
                     self.send(Reply(call.id, await backend.render(request)))
                 case "generate", Request() as request:

@@ -12,10 +12,11 @@ from backends.interface import BackendError
 
 _PATIENCE_S = 15
 
-# Isolated, so that the user's project cannot replace our imports. That also hides a copy
-# installed with `pip --user`, hence the folder.
+# Isolated, so that the user's project cannot replace our imports. That also hides a copy of ours
+# that is not in the usual place, hence the folder.
 _BOOT = (
-    "import site, sys; site.addsitedir(sys.argv[2]); import backends.daemon.engine as e; e.main()"
+    "import sys; sys.argv[2] in sys.path or sys.path.insert(0, sys.argv[2]);"
+    " from backends.daemon.engine import main; main()"
 )
 _OUR_FOLDER = Path(__file__).parents[2]
 

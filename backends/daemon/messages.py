@@ -9,7 +9,7 @@ from backends.spec import ModelSpec
 
 MAX_LINE_BYTES = 16 * 2**20
 
-Operation = Literal["use", "describe", "count", "render", "generate", "status", "stop"]
+Operation = Literal["use", "describe", "count", "unread", "render", "generate", "status", "stop"]
 
 
 @dataclass(frozen=True)

@@ -35,6 +35,10 @@ class LlamaBackend:
         self._check_open()
         return [len(self._vocabulary.encode(text, False)) for text in texts]
 
+    async def unread(self, requests: Sequence[Request]) -> list[int]:
+        self._check_open()
+        return [self._engine.unread(self._vocabulary.prompt(request)) for request in requests]
+
     async def render(self, request: Request) -> Rendering:
         self._check_open()
         return self._vocabulary.render(request)

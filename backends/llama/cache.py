@@ -5,8 +5,8 @@ from dataclasses import dataclass, field, replace
 
 from backends.llama.native import Context, Scores, State
 
-# Scores are kept for this many recent positions, so retyping a word needs no decoding.
-_SCORES_KEPT = 24
+# Scores are kept for this many positions near the cursor, so retyping a word needs no decoding.
+_LIVE_SCORES, _SHELVED_SCORES = 32, 12
 # Restoring a shelved state takes about as long as reading this many tokens.
 _RESTORE_COST = 4
 
@@ -32,8 +32,15 @@ class _Place:
     # Maps a length n to the scores for the token after `tokens[:n]`.
     scores: dict[int, Scores] = field(default_factory=dict)
 
+    # The length of the last prompt that somebody waited for.
+    cursor: int = 0
+
     def copy(self, key: str) -> "_Place":
         return replace(self, key=key, tokens=list(self.tokens), scores=dict(self.scores))
+
+    def keep_scores(self, count: int) -> None:
+        for length in sorted(self.scores, key=lambda length: abs(length - self.cursor))[count:]:
+            del self.scores[length]
 
 
 @dataclass(frozen=True)
@@ -71,6 +78,14 @@ class KvCache:
             self._live = best.place.copy(key) if restored else _Place(key)
         return self.known(tokens)
 
+    def set_cursor(self, length: int) -> None:
+        self._live.cursor = length
+
+    def unread(self, tokens: list[int]) -> int:
+        """An estimate, which any thread may ask for."""
+        places = [self._live, *(shelved.place for shelved in list(self._shelf.values()))]
+        return len(tokens) - max(shared_length(list(place.tokens), tokens) for place in places)
+
     def known(self, tokens: list[int]) -> int:
         return shared_length(self._live.tokens, tokens)
 
@@ -87,13 +102,13 @@ class KvCache:
         if scores is None:
             return False
         live.tokens += tokens[start:]
+        live.keep_scores(_LIVE_SCORES - scored)
         live.scores.update(enumerate(scores, len(tokens) - scored + 1))
-        for length in sorted(live.scores)[:-_SCORES_KEPT]:
-            del live.scores[length]
         return True
 
     def _shelve(self) -> None:
-        live = self._live
-        self._shelf[live.key] = _Shelved(live.copy(live.key), self._context.save())
+        place = self._live.copy(self._live.key)
+        place.keep_scores(_SHELVED_SCORES)
+        self._shelf[place.key] = _Shelved(place, self._context.save())
         while sum(shelved.size for shelved in self._shelf.values()) > self._shelf_bytes:
             del self._shelf[next(iter(self._shelf))]

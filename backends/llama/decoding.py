@@ -1,12 +1,14 @@
 """Greedy decoding of one request, as a generator that asks the engine for what it lacks."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from itertools import takewhile
 
 import numpy as np
 
 from backends.interface import BackendError, Event, Finish, Piece, Request, Usage
 from backends.llama.cache import KvCache
+from backends.llama.drafting import Draft, Drafter
 from backends.llama.healing import agreeing_tokens, tokens_to_heal
 from backends.llama.native import Scores
 from backends.llama.vocabulary import Vocabulary
@@ -38,16 +40,23 @@ class Decoding:
         if not self.tokens:
             raise BackendError("The prompt has no markers. Send a fill-in-the-middle frame.")
 
-    def run(self, cache: KvCache) -> Iterator[Event | Need]:
+    def run(self, cache: KvCache, drafter: Drafter | None) -> Iterator[Event | Need]:
         yield Usage(len(self.prompt), cache.known(self.prompt))
         owed = self._vocabulary.spell(self._healed)
-        generated = 0
+        generated, is_fresh = 0, False
         while len(self.tokens) < self._window:
             while (scores := cache.scores_after(self.tokens)) is None:
-                yield Need(self.tokens, self._draft())
+                is_fresh = True
+                if owed or not drafter:
+                    yield Need(self.tokens, self._retyped())
+                else:
+                    guess = drafter.guess(self.tokens)
+                    yield Need(self.tokens, drafter.worth_checking(self._usable(guess, generated)))
             if not self.request.max_tokens:
                 break
             token, logprob = self._heal(scores, owed) if owed else _best(scores)
+            if drafter and is_fresh and token is not None and not owed:
+                drafter.note_token(self.tokens, token)
             # Drafts only fill the cache with scores. Every token passes this one exit.
             if token is None or token in self._stops or not (data := self._vocabulary.data[token]):
                 yield Finish("stop")
@@ -68,7 +77,19 @@ class Decoding:
         choice, logprob = _best(scores[allowed])
         return int(allowed[choice]), logprob
 
-    def _draft(self) -> list[int]:
+    def _usable(self, draft: Draft, generated: int) -> Draft:
+        """Without what generation is unlikely or unable to reach."""
+        room = min(self.request.max_tokens - generated - 1, self._window - len(self.tokens) - 1)
+        # Most suggestions end with their first line.
+        is_first_line = b"\n" not in self._vocabulary.spell(self.tokens[len(self.prompt) :])
+
+        def is_reachable(token: int) -> bool:
+            data = self._vocabulary.data[token]
+            return bool(data) and not (is_first_line and b"\n" in data)
+
+        return replace(draft, tokens=list(takewhile(is_reachable, draft.tokens[:room])))
+
+    def _retyped(self) -> list[int]:
         """While healing, the model mostly retypes the tokens that were taken off, but the last."""
         if self.tokens == self.prompt[: len(self.tokens)]:
             return self.prompt[len(self.tokens) : -1]

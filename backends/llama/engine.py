@@ -2,12 +2,14 @@
 
 import logging
 import threading
+import time
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from backends.interface import BackendError, Event, Finish, UnloadedError
 from backends.llama.cache import KvCache, shared_length
 from backends.llama.decoding import Decoding, Need
+from backends.llama.drafting import Drafter
 from backends.llama.native import Context
 
 log = logging.getLogger(__name__)
@@ -34,10 +36,13 @@ class Job:
 
 
 class Engine:
-    def __init__(self, context: Context, cache: KvCache, chunks: Chunks) -> None:
+    def __init__(
+        self, context: Context, cache: KvCache, chunks: Chunks, drafter: Drafter | None
+    ) -> None:
         self._context = context
         self._cache = cache
         self._chunks = chunks
+        self._drafter = drafter
         self._chunk = chunks.largest // 2
         self._changed = threading.Condition()
         self._jobs: list[Job] = []
@@ -47,6 +52,9 @@ class Engine:
         self._closing = False
         self._thread = threading.Thread(target=self._work, name="engine", daemon=True)
         self._thread.start()
+
+    def unread(self, tokens: list[int]) -> int:
+        return self._cache.unread(tokens)
 
     def submit(self, job: Job) -> None:
         with self._changed:
@@ -104,7 +112,7 @@ class Engine:
             wanted = decoding.tokens if job.steps else decoding.prompt
             self._cache.enter(decoding.request.cache_key, wanted)
             self._entered = job
-        job.steps = job.steps or decoding.run(self._cache)
+        job.steps = job.steps or self._begin(decoding)
         step = next(job.steps)
         if isinstance(step, Need):
             self._read(job, step)
@@ -112,6 +120,15 @@ class Engine:
         job.emit(step)
         if isinstance(step, Finish):
             self.withdraw(job)
+
+    def _begin(self, decoding: Decoding) -> Iterator[Event | Need]:
+        request = decoding.request
+        drafter = self._drafter if request.max_tokens else None
+        if not (request.background and request.max_tokens):
+            self._cache.set_cursor(len(decoding.prompt))
+        if drafter and not request.background:
+            drafter.begin(decoding.tokens)
+        return decoding.run(self._cache, drafter)
 
     def _read(self, job: Job, need: Need) -> None:
         start = min(self._cache.known(need.tokens), len(need.tokens) - 1)
@@ -121,17 +138,21 @@ class Engine:
         else:
             tokens, scored = need.tokens + need.draft, 1 + len(need.draft)
         is_prompt = unread >= self._chunks.smallest
-        must_finish = is_prompt and self._chunk <= self._chunks.smallest
+        is_awaited = not job.decoding.request.background
+        must_finish = is_prompt and is_awaited and self._chunk <= self._chunks.smallest
         with self._changed:
             if job is not self._next_job():
                 return
             self._context.resume()
             self._abortable = None if must_finish else (job, tokens)
+        started = time.perf_counter()
         try:
             finished = self._cache.evaluate(tokens, start, scored)
         finally:
             with self._changed:
                 self._abortable = None
+        if finished and self._drafter and scored == len(tokens) - start:
+            self._drafter.note_batch(scored, time.perf_counter() - started)
         if is_prompt:
             grown = min(2 * self._chunk, self._chunks.largest)
             self._chunk = grown if finished else self._chunks.smallest

@@ -10,6 +10,7 @@ from backends.interface import BackendError, ModelInfo
 from backends.llama import native
 from backends.llama.backend import LlamaBackend
 from backends.llama.cache import KvCache
+from backends.llama.drafting import Drafter
 from backends.llama.engine import Chunks, Engine
 from backends.llama.offload import layers_that_fit, steps_down_from
 from backends.llama.vocabulary import Vocabulary
@@ -94,10 +95,11 @@ def _load(
             write_s=write_s,
             warning=warning,
         )
-        # The chunk that is never aborted takes about two decode steps.
-        smallest_chunk = min(max(int(2 * write_s / read_s), 4), largest_chunk // 4)
+        # The chunk that is never aborted takes up to two decode steps. Kernels like fours.
+        smallest_chunk = min(max(int(2 * write_s / read_s) // 4 * 4, 4), largest_chunk // 4)
         cache = KvCache(context, spec.cache_mb << 20)
-        engine = Engine(context, cache, Chunks(smallest_chunk, largest_chunk))
+        drafter = Drafter(read_s, write_s) if spec.speculates else None
+        engine = Engine(context, cache, Chunks(smallest_chunk, largest_chunk), drafter)
         resources.callback(engine.close)
         return LlamaBackend(info, vocabulary, engine, resources.pop_all())
 
@@ -111,4 +113,4 @@ def _measure(context: native.Context, probe_tokens: int) -> tuple[float, float]:
         return time.perf_counter() - started
 
     seconds(1)  # Pages the weights in.
-    return seconds(probe_tokens) / probe_tokens, seconds(1)
+    return seconds(probe_tokens) / probe_tokens, min(seconds(1), seconds(1))

@@ -67,6 +67,9 @@ class Vocabulary:
             tokens += [self._id(segment)] if isinstance(segment, Marker) else self.fit(segment)
         return tokens
 
+    def prompt(self, request: Request) -> list[int]:
+        return self.frame(request) + self.fit(request.typed)
+
     def fit(self, text: Text) -> list[int]:
         tokens = self.encode(text.text, text.leading_space)
         kept = min(max(text.budget, 0), len(tokens))
@@ -78,7 +81,7 @@ class Vocabulary:
         ]
         for segment in (*request.segments, request.typed):
             parts.append(self._text_within(segment) if isinstance(segment, Text) else segment)
-        return Rendering((*self.frame(request), *self.fit(request.typed)), tuple(parts))
+        return Rendering(tuple(self.prompt(request)), tuple(parts))
 
     def _text_within(self, text: Text) -> str:
         return self.spell(self.fit(text)).decode(errors="replace")

@@ -22,6 +22,12 @@ def is_auto_closed(text: str) -> bool:
     return len(text) <= _MOST_AUTO_CLOSED and bool(_AUTO_CLOSED.fullmatch(text))
 
 
+@dataclass(frozen=True)
+class Layout:
+    segments: tuple[Segment, ...]
+    cache_key: str
+
+
 @dataclass(frozen=True, eq=False)
 class Frame:
     path: str
@@ -30,9 +36,10 @@ class Frame:
     # Whether nothing comes before the prefix, and nothing after the suffix.
     starts_file: bool
     ends_file: bool
-    segments: tuple[Segment, ...]
+    # The full one, then ever smaller sketches of it, which answer until it has been read.
+    layouts: tuple[Layout, ...]
     typed_budget: int
-    cache_key: str
+    sketch_key: str
 
     def typed_at(self, cursor: Cursor) -> Text | None:
         """The text from the anchor to the cursor, or None if the frame no longer fits there."""

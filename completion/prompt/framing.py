@@ -1,19 +1,20 @@
 """Building a new frame: where its anchor goes, and how its budget is shared out."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from uuid import uuid4
 
 from backends.interface import Backend, Marker, Segment, Text
 from completion.cursor import Cursor
 from completion.prompt.families import PREFIX, Family, Template
-from completion.prompt.frame import Frame, Prompt, is_auto_closed
+from completion.prompt.frame import Frame, Layout, Prompt, is_auto_closed
 from completion.prompt.window import Window, fit
 
 # Tokens kept free for typing, so that a frame lasts for a dozen lines or more.
 _TYPING_ROOM = 256
 # A prefix that must be cut leaves room to grow, so that its first line stays when the anchor moves.
 _FRESH_PREFIX_SHARE = 0.85
+_SKETCH_SUFFIX_SHARE = 0.3
 
 
 @dataclass(frozen=True)
@@ -24,6 +25,7 @@ class Shape:
     context_tokens: int
     suffix_share: float
     repository: str
+    sketch_tokens: int | None = None
 
 
 async def new_prompt(backend: Backend, shape: Shape, cursor: Cursor, last: Frame | None) -> Prompt:
@@ -46,27 +48,58 @@ async def new_prompt(backend: Backend, shape: Shape, cursor: Cursor, last: Frame
     prefix_budget = file_budget - suffix.tokens if shape.suffix_share < 1 else 0
     prefix = await _prefix(backend, above, prefix_budget, last)
     # SentencePiece's leading space may cost a token more than was counted.
-    prefix_tokens = min(prefix.tokens + 1, budget - suffix.tokens) if prefix.text else 0
+    prefix = Window(
+        prefix.text, min(prefix.tokens + 1, budget - suffix.tokens) if prefix.text else 0
+    )
 
-    segments: list[Segment] = list(heading)
-    for part in shape.family.frame:
-        if isinstance(part, Marker):
-            segments.append(part)
-        elif part is PREFIX:
-            segments += [*label, Text(prefix.text, prefix_tokens, "start", leading_space=not label)]
-        else:
-            segments.append(Text(suffix.text, suffix.tokens))
+    full = _Parts(shape.family, heading, label, prefix, suffix)
+    layouts = [Layout(full.segments, uuid4().hex)]
+    # Sketches are soon outgrown, so a file's sketches share one place in the cache.
+    sketch_key = last.sketch_key if last else uuid4().hex
+    for sketch in await _sketches(backend, full, shape.sketch_tokens):
+        layouts.append(Layout(sketch.segments, sketch_key))
     frame = Frame(
         path=cursor.path,
         prefix=prefix.text,
         suffix=suffix.text,
         starts_file=prefix.text == above,
         ends_file=suffix.text == below,
-        segments=tuple(segments),
-        typed_budget=budget - prefix_tokens - suffix.tokens,
-        cache_key=uuid4().hex,
+        layouts=tuple(layouts),
+        typed_budget=budget - prefix.tokens - suffix.tokens,
+        sketch_key=sketch_key,
     )
     return Prompt(frame, Text(typed, frame.typed_budget, cut="start"))
+
+
+@dataclass(frozen=True)
+class _Parts:
+    family: Family
+    heading: list[Segment]
+    label: list[Segment]
+    prefix: Window
+    suffix: Window
+
+    @property
+    def segments(self) -> tuple[Segment, ...]:
+        segments, prefix, suffix = list(self.heading), self.prefix, self.suffix
+        for part in self.family.frame:
+            if isinstance(part, Marker):
+                segments.append(part)
+            elif part is PREFIX:
+                text = Text(prefix.text, prefix.tokens, "start", leading_space=not self.label)
+                segments += [*self.label, text]
+            else:
+                segments.append(Text(suffix.text, suffix.tokens))
+        return tuple(segments)
+
+
+async def _sketches(backend: Backend, full: _Parts, tokens: int | None) -> list[_Parts]:
+    """After a short move the whole prefix is still cached, so the first only cuts the suffix."""
+    if tokens is None or full.prefix.tokens + full.suffix.tokens < 1.5 * tokens:
+        return []
+    suffix = await fit(backend, full.suffix.text, int(tokens * _SKETCH_SUFFIX_SHARE), cut="end")
+    prefix = await fit(backend, full.prefix.text, tokens - suffix.tokens, cut="start")
+    return [replace(full, suffix=suffix), replace(full, heading=[], prefix=prefix, suffix=suffix)]
 
 
 async def _prefix(backend: Backend, above: str, budget: int, last: Frame | None) -> Window:

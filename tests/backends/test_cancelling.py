@@ -9,8 +9,6 @@ from tests.backends.harness import (
     ask,
     ask_cold,
     assert_same_but_for_near_ties,
-    completer_for,
-    cursor_between,
     python_file,
     qwen_request,
 )
@@ -45,20 +43,24 @@ async def test_cancelling_while_writing_leaves_the_cache_right(backend, batches,
 
 
 async def test_a_cold_file_warms_up_while_every_request_is_cancelled(backend, batches):
-    completer = completer_for(backend, context_tokens=400)
-    above, below = python_file(100), "\n" + python_file(50)
-    cursors = [cursor_between(above + typed, below) for typed in ("to", "tot", "tota", "total")]
-    prompt_tokens = len((await completer.render(cursors[0])).tokens)
+    above, below = python_file(30), "\n" + python_file(15)
+    keys = [qwen_request(above, below, typed) for typed in ("to", "tot", "tota", "total")]
+    prompt_tokens = len((await backend.render(keys[0])).tokens)
 
     # The worst case: no batch ends before the next key. Every other one must still count.
     for key in range(prompt_tokens // 2):
-        await batches.cancel_in_flight(completer.complete(cursors[key % 4], invoked=False))
+        await batches.cancel_in_flight(ask(backend, keys[key % 4]))
         if prompt_tokens - batches.seen[-1].start < 24:
             break
 
-    cost = (await completer.complete(cursors[0], invoked=False)).cost
-    assert cost.prompt_tokens > 200
-    assert cost.prompt_tokens - cost.cached_tokens < 24
+    assert prompt_tokens > 200
+    assert (await ask(backend, keys[0])).new_tokens < 24
+
+
+async def test_background_reading_yields_even_its_smallest_batch(backend, batches):
+    for _ in range(3):
+        await batches.cancel_in_flight(ask(backend, replace(LONG, max_tokens=0, background=True)))
+    assert not any(batch.finished for batch in batches.take())
 
 
 async def test_a_batch_that_the_newer_request_needs_is_not_aborted(backend, batches):

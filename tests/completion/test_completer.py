@@ -3,6 +3,7 @@ import asyncio
 import pytest
 
 from tests.support.accepting import ScriptedBackend, accept, accepted, completer_on, cursor_in
+from tests.support.client import eventually
 
 DOCUMENT = "a = ‸"
 
@@ -22,7 +23,7 @@ async def test_out_of_time_it_keeps_the_whole_lines():
     answer = await start(backend, invoked=False, max_ms=0)
     assert accepted(DOCUMENT, answer.suggestion) == "a = 1\nb = 2"
     assert answer.finish_reason == "time"
-    assert not backend.is_generating
+    await eventually(lambda: not backend.is_generating)
 
 
 @pytest.mark.parametrize("first", [b"1", b"\n", b"```python\n"])
@@ -67,7 +68,7 @@ async def test_cancelling_closes_the_stream():
     task.cancel()
     with pytest.raises(asyncio.CancelledError):
         await task
-    assert not backend.is_generating
+    await eventually(lambda: not backend.is_generating)
 
 
 @pytest.mark.parametrize(("max_tokens", "expected"), [(7, 7), (10**6, 4096)])

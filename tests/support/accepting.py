@@ -41,6 +41,9 @@ class ScriptedBackend:
     async def count(self, texts):
         return [tokens_in(text) for text in texts]
 
+    async def unread(self, requests):
+        return [0] * len(requests)
+
     async def render(self, request):
         segments = (*request.segments, request.typed)
         return Rendering((), tuple(s.text if isinstance(s, Text) else s for s in segments))

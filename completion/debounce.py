@@ -1,0 +1,22 @@
+"""How long a keystroke waits for the next one, under `debounce_ms = auto`."""
+
+import math
+
+_LONGEST_S = 0.1
+
+
+class Debounce:
+    """Waiting helps only in a burst, such as a held key, that no suggestion could keep up with."""
+
+    def __init__(self) -> None:
+        self._cost_s = 0.0
+        self._unanswered_at = -math.inf
+
+    def wait_s(self, now: float) -> float:
+        gap_s, self._unanswered_at = now - self._unanswered_at, now
+        longest_s = min(self._cost_s / 3, _LONGEST_S)
+        return longest_s if gap_s < longest_s else 0.0
+
+    def answered(self, cost_s: float) -> None:
+        self._unanswered_at = -math.inf
+        self._cost_s += (cost_s - self._cost_s) / 4

@@ -1,0 +1,109 @@
+from dataclasses import replace
+
+import numpy as np
+import pytest
+
+from backends.interface import Finish, Piece
+from backends.llama.cache import KvCache
+from backends.llama.decoding import Decoding, Need
+from backends.llama.drafting import Draft, Drafter, looked_up
+from backends.llama.native import Model
+from backends.llama.vocabulary import Vocabulary
+from tests.backends.harness import (
+    ask,
+    assert_same_but_for_near_ties,
+    loaded,
+    python_file,
+    qwen_request,
+)
+
+
+def test_copies_what_followed_the_longest_match():
+    assert looked_up([1, 2, 3, 4, 9, 3, 5, 2, 3], []) == Draft([4, 9, 3, 5, 2, 3], match=2)
+    assert looked_up([1, 2], [7, 2, 8]) == Draft([8], match=1)
+    assert looked_up([1, 2], []) == Draft([])
+
+
+def test_drafts_less_as_guesses_fail_or_batches_cost_more():
+    draft = Draft(list(range(8)), match=6)
+    wrong, slow = Drafter(0.01, 0.05), Drafter(0.01, 0.05)
+    assert len(wrong.worth_checking(draft)) >= 3
+    for _ in range(100):
+        wrong.note_token([*range(6), 50, 60, *range(6)], 99)
+        for size in range(2, 10):
+            slow.note_batch(size, 0.05 * size)
+    assert wrong.worth_checking(draft) == slow.worth_checking(draft) == []
+
+
+@pytest.fixture(scope="module")
+def vocabulary(tiny_model):
+    model = Model(tiny_model, 0)
+    yield Vocabulary(model)
+    model.close()
+
+
+class Oracle:
+    """A context whose model says `truth` after the prompt, and a drafter that always guesses."""
+
+    def __init__(self, vocabulary, prompt, truth, guess):
+        self.size, self.start, self.truth = len(vocabulary.data), len(prompt), truth
+        self._guess, self.batches = guess, 0
+
+    def evaluate(self, tokens, start, scored):
+        self.batches += 1
+        ends = range(start + len(tokens) - scored + 1, start + len(tokens) + 1)
+        return [np.eye(1, self.size, self.truth[end - self.start], np.float32)[0] for end in ends]
+
+    def guess(self, tokens):
+        return Draft(self._guess[len(tokens) - self.start :])
+
+    def worth_checking(self, draft):
+        return draft.tokens
+
+    def note_token(self, tokens, token):
+        pass
+
+
+@pytest.mark.parametrize(
+    ("truth", "guess", "max_tokens", "expected", "batches"),
+    [
+        pytest.param("ab#cdef", "ab#cd", 9, (b"ab", "stop"), 1, id="inside an accepted draft"),
+        pytest.param("ab#cdef", "abxyz", 9, (b"ab", "stop"), 1, id="correcting a rejected one"),
+        pytest.param("abc#def", "abc#d", 4, (b"abc", "stop"), 1, id="last before the limit"),
+        pytest.param("abcdef#", "abcdef", 3, (b"abc", "length"), 1, id="a draft past the limit"),
+        pytest.param("abcd#ef", "axcd#", 9, (b"abcd", "stop"), 2, id="a wrong guess"),
+    ],
+)
+@pytest.mark.parametrize("stop", ["<|file_sep|>", "<|endoftext|>", "<tool_call>"])
+def test_a_stop_token_never_leaks(vocabulary, stop, truth, guess, max_tokens, expected, batches):
+    def ids(text):
+        marker = vocabulary.markers[stop]
+        return [marker if c == "#" else vocabulary.encode(c, False)[0] for c in text]
+
+    decoding = Decoding(qwen_request("x", max_tokens=max_tokens), vocabulary, 99)
+    oracle = Oracle(vocabulary, decoding.prompt, ids(truth), ids(guess))
+    cache, events = KvCache(oracle, 0), []
+    for step in decoding.run(cache, oracle):
+        if isinstance(step, Need):
+            start = min(cache.known(step.tokens), len(step.tokens) - 1)
+            cache.evaluate(step.tokens + step.draft, start, 1 + len(step.draft))
+        else:
+            events.append(step)
+    written = b"".join(event.data for event in events if isinstance(event, Piece))
+    assert (written, events[-1]) == (expected[0], Finish(expected[1]))
+    assert oracle.batches == batches
+
+
+@pytest.mark.parametrize("model", ["tiny_model", "real_model"])
+async def test_gives_the_text_of_plain_greedy_decoding(model, request, monkeypatch):
+    drafted = []
+    monkeypatch.setattr(
+        Drafter, "worth_checking", lambda _, d: drafted.extend(d.tokens[:4]) or d.tokens[:4]
+    )
+    path, asked = request.getfixturevalue(model), qwen_request(python_file(15), "\n", "def get_3(")
+    replies = []
+    for speculates in (True, False):
+        with loaded(path, speculates=speculates, threads=None) as backend:
+            replies.append(await ask(backend, replace(asked, max_tokens=24)))
+    assert drafted
+    assert_same_but_for_near_ties(*replies, tolerance=0.25)
