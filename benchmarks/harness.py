@@ -53,6 +53,12 @@ async def window(
         await client.close()
 
 
+def peak_mb(pid: int) -> float:
+    """Only Linux keeps the figure."""
+    status = Path(f"/proc/{pid}/status").read_text()
+    return int(status.partition("VmHWM:")[2].split()[0]) / 1000
+
+
 def percentile(values: Iterable[float], share: float) -> float:
     values = list(values)
     return float(np.percentile(values, share)) if values else float("nan")

@@ -9,8 +9,9 @@ LINE_BREAK = re.compile(r"\r\n?|\n")
 
 def position_of(text, offset, encoding):
     codec, unit = CODECS[encoding]
-    lines = LINE_BREAK.split(text[:offset])
-    return {"line": len(lines) - 1, "character": len(lines[-1].encode(codec)) // unit}
+    above = text[:offset].replace("\r\n", "\n").replace("\r", "\n")
+    column = len(above[above.rfind("\n") + 1 :].encode(codec)) // unit
+    return {"line": above.count("\n"), "character": column}
 
 
 def offset_of(text, position, encoding):

@@ -1,0 +1,1 @@
+"""Retypes real code with infilld and with llama.vim's server, one after the other."""
