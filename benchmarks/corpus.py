@@ -42,7 +42,12 @@ class Package:
                 install = ["uv", "pip", "install", "-q", "--no-deps", "--target", folder]
                 subprocess.run([*install, self.requirement], check=True)
             else:
-                subprocess.run(["npm", "pack", "-s", self.requirement], cwd=scratch, check=True)
+                subprocess.run(
+                    ["npm", "pack", "-s", self.requirement],
+                    cwd=scratch,
+                    check=True,
+                    stdout=subprocess.DEVNULL,
+                )
                 with tarfile.open(next(Path(scratch).glob("*.tgz"))) as archive:
                     archive.extractall(scratch, filter="data")
             # Only the sources: a built copy would give the answers away.

@@ -10,7 +10,7 @@ from benchmarks.windowed import Windowed
 
 
 def sample(seed: int, count: int) -> list[tuple[Passage, int]]:
-    """Lines with a column to cut them at. Those of a file are near each other, to share its cache."""
+    """Lines with a column to cut them at. A file's are near each other, to share its cache."""
     rng, lines = random.Random(seed), []
     while len(lines) < count:
         for package in PACKAGES:
