@@ -93,6 +93,13 @@ def offered(code, output):
             "print(total)‸; done()\n",
             id="past the bracket",
         ),
+        pytest.param(
+            "print‸\n",
+            "(",
+            "total); done()<|cursor|>",
+            "print(total); done()‸\n",
+            id="after a closer like the one replaced",
+        ),
     ],
 )
 def test_a_key_straight_after_tab_lands_at_the_caret(
