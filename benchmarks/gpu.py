@@ -1,4 +1,4 @@
-"""The GPU against the CPU. It generates a model of Qwen2.5-Coder 1.5B's shape: nothing is downloaded."""
+"""The GPU against the CPU, on a generated model of Qwen2.5-Coder 1.5B's shape."""
 
 import argparse
 import asyncio

@@ -59,7 +59,7 @@ def _report_with_stand_in(report: Report, condition: Condition) -> None:
 
 
 def options_of(resolved: Resolved) -> Options:
-    settings, workspace = resolved.settings, resolved.workspace
+    settings = resolved.settings
     return Options(
         fim_format=unless_auto(settings.fim_format),
         context_tokens=unless_auto(settings.context_tokens),
@@ -69,8 +69,8 @@ def options_of(resolved: Resolved) -> Options:
         multiline=settings.multiline,
         auto_trigger=settings.auto_trigger,
         min_confidence=settings.min_confidence,
-        exclude=(settings.exclude, workspace.exclude),
-        disabled_languages=settings.disabled_languages + workspace.disabled_languages,
+        exclude=resolved.exclude,
+        disabled_languages=resolved.disabled_languages,
         falls_back=settings.model == "auto",
     )
 

@@ -76,9 +76,12 @@ def inline_item(
     plain = types.InlineCompletionItem(
         site.lead + text, range=site.span(suggestion, site.start.column)
     )
-    if caret is None or caret == len(text) or form == "none":
+    # VS Code keeps a closer that ends both the old text and the new, and stops the caret before it.
+    kept_closer = site.cursor.after[: suggestion.replaces][-1:]
+    stops_short = form == "snippet" and kept_closer and text.endswith(kept_closer)
+    if form == "none" or (caret in (None, len(text)) and not stops_short):
         return plain
-    if form == "snippet" and _survives_as_snippet(site, text, indents):
+    if form == "snippet" and caret is not None and _survives_as_snippet(site, text, indents):
         # From column 0, or VS Code indents the later lines a second time.
         value = snippet(site.cursor.line_before + text[:caret], text[caret:])
         return types.InlineCompletionItem(types.StringValue(value), range=site.span(suggestion, 0))

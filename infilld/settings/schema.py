@@ -26,8 +26,6 @@ Share = Annotated[float, Field(ge=0, le=1)]
 
 # A cloned repository must not choose what runs, or where code is sent.
 USER_ONLY = frozenset({"model", "endpoint", "api", "api_key"})
-# A workspace file adds to these, so that it cannot lift what the user has excluded.
-EXCLUSIONS = frozenset({"exclude", "disabled_languages"})
 
 
 class Settings(BaseModel):

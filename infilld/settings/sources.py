@@ -7,7 +7,7 @@ from platformdirs import user_config_path
 
 from infilld.settings import layer
 from infilld.settings.layer import Layer
-from infilld.settings.schema import EXCLUSIONS, Settings
+from infilld.settings.schema import Settings
 
 WORKSPACE_FILE = ".infilld.toml"
 
@@ -19,8 +19,9 @@ def user_file() -> Path:
 @dataclass(frozen=True)
 class Resolved:
     settings: Settings
-    # The workspace file's exclusions, which hold besides those in `settings`.
-    workspace: Settings
+    # Each source's patterns apart, so that one's `!pattern` cannot lift another's.
+    exclude: tuple[tuple[str, ...], ...]
+    disabled_languages: tuple[str, ...]
     errors: tuple[str, ...]
     refusals: tuple[str, ...]
 
@@ -60,13 +61,12 @@ class Sources:
         self._editor = settings.or_else(self._editor)
 
     def resolve(self, root: Path | None) -> Resolved:
-        workspace = self._workspace(root)
         layers = [
-            *(self._user.layer(), workspace, self._environment),
+            *(self._user.layer(), self._workspace(root), self._environment),
             *(self._initialization, self._editor or Layer(), self._flags),
         ]
         if root not in self._resolved or self._resolved[root][0] != layers:
-            self._resolved[root] = layers, _merged(layers, workspace)
+            self._resolved[root] = layers, _merged(layers)
         return self._resolved[root][1]
 
     def _workspace(self, root: Path | None) -> Layer:
@@ -77,16 +77,13 @@ class Sources:
         return self._workspaces[root].layer()
 
 
-def _merged(layers: list[Layer], workspace: Layer) -> Resolved:
-    values = {
-        key: value
-        for source in layers
-        for key, value in source.values.items()
-        if not (source is workspace and key in EXCLUSIONS)
-    }
+def _merged(layers: list[Layer]) -> Resolved:
+    """Exclusions add up: editors pass on a repository's settings as if they were the user's."""
+    each = [Settings.model_validate(source.values) for source in layers]
     return Resolved(
-        Settings.model_validate(values),
-        Settings.model_validate(workspace.values),
+        Settings.model_validate({k: v for source in layers for k, v in source.values.items()}),
+        tuple(settings.exclude for settings in each if settings.exclude),
+        tuple(language for settings in each for language in settings.disabled_languages),
         tuple(error for source in layers for error in source.errors),
-        workspace.refusals,
+        tuple(refusal for source in layers for refusal in source.refusals),
     )

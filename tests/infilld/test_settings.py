@@ -45,6 +45,7 @@ def test_a_workspace_cannot_lift_an_exclusion(resolve, patterns):
         resolve(
             user='exclude = [".env"]\ndisabled_languages = ["ini"]',
             workspace=f"exclude = {patterns}\ndisabled_languages = []",
+            editor={"exclude": patterns, "disabled_languages": []},
         )
     )
     assert is_excluded("app/.env", options)
