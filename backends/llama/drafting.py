@@ -43,8 +43,8 @@ class Drafter:
     """Learns how often guesses are right and what batches cost here, and so how far to guess."""
 
     def __init__(self, read_s: float, write_s: float) -> None:
-        # Optimistic, so that each size gets tried.
-        self._batch_s = [write_s + read_s * extra * 0.8 for extra in range(LONGEST_DRAFT + 1)]
+        # A token whose scores are wanted costs more than one that is only read.
+        self._batch_s = [write_s + 1.4 * read_s * extra for extra in range(LONGEST_DRAFT + 1)]
         # By the length of the match.
         self._tries = [float(_PRIOR_WEIGHT)] * (_LONGEST_MATCH + 1)
         self._hits = [_PRIOR_WEIGHT * match / (match + 2) for match in range(_LONGEST_MATCH + 1)]

@@ -189,7 +189,13 @@ class Context:
         params.n_batch = params.n_ubatch = batch + MAX_SCORED
         params.n_outputs_max = MAX_SCORED
         params.n_threads = params.n_threads_batch = threads
-        params.flash_attn_type = llama_cpp.LLAMA_FLASH_ATTN_TYPE_AUTO  # Where the device has it.
+        # On the CPU, flash attention makes batches about a tenth slower.
+        is_on_gpu = model.gpu_layers > 0
+        params.flash_attn_type = (
+            llama_cpp.LLAMA_FLASH_ATTN_TYPE_AUTO
+            if is_on_gpu
+            else llama_cpp.LLAMA_FLASH_ATTN_TYPE_DISABLED
+        )
         params.swa_full = True  # A sliding window's cache could not be rolled back far.
         params.abort_callback = ctypes.cast(libc.strlen, llama_cpp.ggml_abort_callback)
         params.abort_callback_data = ctypes.addressof(self._abort_flag)
