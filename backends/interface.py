@@ -52,6 +52,8 @@ class Request:
     # Markers that end generation, besides those that the vocabulary calls control tokens.
     stops: tuple[str, ...] = ()
     background: bool = False
+    # The first piece must neither start with these bytes nor be a start of them.
+    avoided: bytes = b""
 
 
 @dataclass(frozen=True)
@@ -104,6 +106,8 @@ class ModelInfo:
     write_s: float = 0.0
     # Whether one prompt always gets one answer, which may then be remembered.
     repeatable: bool = True
+    # Whether it honours `Request.avoided`.
+    can_fork: bool = False
     # Why it runs slower than this machine allows, and the fix.
     warning: str = ""
 

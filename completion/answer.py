@@ -20,3 +20,6 @@ class Answer:
     backend: str
     finish_reason: str
     cost: Cost
+    # The model's probability for all that it wrote.
+    confidence: float = 1.0
+    alternatives: tuple[Suggestion, ...] = ()

@@ -9,7 +9,9 @@ from completion import lookup, policy
 from completion.answer import Answer, Cost
 from completion.cursor import Cursor
 from completion.debounce import Debounce
-from completion.generator import Generator, Occasion
+from completion.generator import Generator, Job, Occasion
+from completion.prompter import Prompter
+from pathlib import Path
 from completion.memory import Memory
 from completion.options import Options
 from completion.prompt.families import family_of
@@ -19,10 +21,11 @@ _LOADED_MODEL_ANSWERS_S = 0.02
 
 
 class Completer:
-    def __init__(self, backend: Backend, options: Options, repository: str) -> None:
+    def __init__(self, backend: Backend, options: Options, repository: str, root: Path | None = None) -> None:
         self.options = options
         self._backend = backend
-        self._generator = Generator(backend, repository)
+        self._prompter = Prompter(backend, repository, root)
+        self._generator = Generator(backend, self._prompter)
         self._memory = Memory()
         self._debounce = Debounce()
 
@@ -32,15 +35,21 @@ class Completer:
         family_of(model, self.options.fim_format)
         return model
 
+    async def index(self, patience_s: float) -> None:
+        """For a one-off request, which has no idle time in which the index could be built."""
+        if self.options.cross_file:
+            await self._prompter.library.indexed(patience_s)
+
     async def render(self, cursor: Cursor) -> Rendering:
-        _, requests = await self._generator.requests_at(cursor, await self.check(), self.options)
-        return await self._backend.render(requests[0])
+        plan = await self._prompter.plan(cursor, await self.check(), self.options)
+        request = await self._prompter.with_full_context(plan, cursor, self.options)
+        return await self._backend.render(request)
 
     async def render_last(self) -> Rendering | None:
         request = self._generator.last_request
         return await self._backend.render(request) if request else None
 
-    async def complete(self, cursor: Cursor, *, invoked: bool) -> Answer:
+    async def complete(self, cursor: Cursor, *, invoked: bool, with_alternatives: bool = False) -> Answer:
         started = time.perf_counter()
         if not policy.is_wanted(cursor, self.options, invoked=invoked):
             return Answer(None, "none", "skipped", Cost())
@@ -52,7 +61,7 @@ class Completer:
         started = time.perf_counter()
         if model is None:
             return _timed(lookup.answer_at(cursor, self.options), started)
-        answer = await self._generate(cursor, model, "invoked" if invoked else "typing")
+        answer = await self._generate(cursor, model, "invoked" if invoked else "typing", with_alternatives=with_alternatives)
         self._debounce.answered(time.perf_counter() - started)
         return _timed(answer, started)
 
@@ -60,6 +69,8 @@ class Completer:
         """Work for idle time, which ends: what follows the shown suggestion, then the prompt."""
         if policy.exclusion(cursor, self.options) or not self.options.auto_trigger:
             return
+        if self.options.cross_file:
+            self._prompter.library.refresh()
         model = await self._backend.describe()
         if not model.repeatable:
             return
@@ -67,11 +78,11 @@ class Completer:
             ahead = policy.place_after(shown, cursor, self.options)
             if not self._memory.recall(ahead, self.options):
                 await self._generate(ahead, model, "idle")
-        await self._generator.warm(cursor, model, self.options)
+        await self._generator.warm(Job(cursor, model, self.options, "idle"))
 
-    async def _generate(self, cursor: Cursor, model: ModelInfo, occasion: Occasion) -> Answer:
+    async def _generate(self, cursor: Cursor, model: ModelInfo, occasion: Occasion, *, with_alternatives: bool = False) -> Answer:
         options = self.options
-        generated = await self._generator.generate(cursor, model, options, occasion)
+        generated = await self._generator.generate(Job(cursor, model, options, occasion), with_alternatives=with_alternatives)
         if model.repeatable:
             self._memory.keep(generated.prompt, options, generated.draft, generated.answer)
         return generated.answer

@@ -12,6 +12,8 @@ from completion.nesting import Nesting, nesting_at
 
 # The characters that are looked at on each side, so that a file's size costs nothing.
 REACH_BEFORE, REACH_AFTER = 64_000, 24_000
+# And at its start, for the imports.
+HEAD_LENGTH = 6_000
 
 
 @dataclass(frozen=True)
@@ -20,6 +22,7 @@ class OpenFile:
     language_id: str
     # With LF line ends.
     read: Callable[[], str]
+    edited_line: int | None = None
 
 
 @dataclass(frozen=True)
@@ -34,16 +37,23 @@ class Cursor:
     spells: Callable[[str], bool]
     # The workspace's other open documents, the last edited first.
     neighbours: Callable[[], list[OpenFile]] = list
+    # The file's start, where `before` does not reach it.
+    far_head: str = ""
 
     @classmethod
     def in_text(cls, text: str, offset: int, path: str, language_id: str) -> "Cursor":
         before = text[max(offset - REACH_BEFORE, 0) : offset].removeprefix("\ufeff")
         after = text[offset : offset + REACH_AFTER]
-        return cls(path, language_id, with_lf(before), with_lf(after), text.__contains__)
+        far_head = with_lf(text[:HEAD_LENGTH]) if offset > REACH_BEFORE else ""
+        return cls(path, language_id, with_lf(before), with_lf(after), text.__contains__, far_head=far_head)
 
     @cached_property
     def language(self) -> Language:
         return language(self.language_id)
+
+    @property
+    def head(self) -> str:
+        return self.far_head or self.before[:HEAD_LENGTH]
 
     @cached_property
     def line_before(self) -> str:

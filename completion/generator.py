@@ -1,28 +1,54 @@
-"""From a cursor to the model's answer: prompt → bytes → stop → clean."""
+"""From a cursor to the model's answer: prompt → bytes → stop → clean → syntax."""
 
 import asyncio
-from contextlib import aclosing
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from typing import Literal
 
-from backends.interface import Backend, ModelInfo, Piece, Request
+from backends.interface import Backend, ModelInfo, Request
 from completion import clean, policy
 from completion.answer import Answer, Cost
+from completion.attempt import Attempt, Fork
 from completion.cursor import Cursor
 from completion.options import Options
 from completion.output import Output
-from completion.prompt import sizing
 from completion.prompt.families import family_of, stop_spellings
 from completion.prompt.frame import Prompt
-from completion.prompt.framing import Shape
-from completion.prompt.planner import Planner
+from completion.prompter import Prompter
 from completion.stream import Stream
 from completion.suggestion import Suggestion
+from completion.syntax.verdict import Verdict, judge
 
 Occasion = Literal["invoked", "typing", "idle"]
 
-# A fuller prompt is worth the wait for this many more tokens.
-_PATIENCE_TOKENS = 8
+_MOST_ALTERNATIVES = 2
+# Alternatives must not make the user wait much longer than one suggestion would.
+_ALTERNATIVES_S = 1.0
+
+
+@dataclass(frozen=True)
+class Job:
+    cursor: Cursor
+    model: ModelInfo
+    options: Options
+    occasion: Occasion
+
+    @property
+    def is_invoked(self) -> bool:
+        return self.occasion == "invoked"
+
+    def new_attempt(self) -> Attempt:
+        stops = stop_spellings(family_of(self.model, self.options.fim_format), self.model)
+        scope = policy.scope_at(self.cursor, self.options, invoked=self.is_invoked)
+        min_confidence = 0 if self.is_invoked else self.options.min_confidence
+        return Attempt(Output(self.cursor, scope, stops), min_confidence)
+
+    def judged(self, attempt: Attempt) -> Verdict:
+        output = attempt.output
+        if not output.draft.text.strip():
+            return Verdict(output.draft)
+        hit_limit = output.ending != "stop"
+        return judge(output.draft, self.cursor, is_cut_short=hit_limit or output.was_cut, hit_limit=hit_limit)
 
 
 @dataclass(frozen=True)
@@ -33,71 +59,88 @@ class Generated:
 
 
 class Generator:
-    def __init__(self, backend: Backend, repository: str) -> None:
+    def __init__(self, backend: Backend, prompter: Prompter) -> None:
         self._backend = backend
-        self._repository = repository
-        self._planner = Planner(backend)
+        self._prompter = prompter
         self._stream: Stream | None = None
         self.last_request: Request | None = None
 
-    async def requests_at(
-        self, cursor: Cursor, model: ModelInfo, options: Options
-    ) -> tuple[Prompt, list[Request]]:
-        """One request for each of the frame's layouts, the fullest first."""
-        family = family_of(model, options.fim_format)
-        max_tokens = min(options.max_tokens, model.window // 2)
-        wanted_tokens = options.context_tokens or sizing.context_tokens(model)
-        shape = Shape(
-            family,
-            min(wanted_tokens, model.window - max_tokens),
-            options.suffix_share,
-            self._repository,
-            sizing.sketch_tokens(model),
-        )
-        prompt = await self._planner.prompt_at(cursor, shape)
-        stops = (*family.frame_markers, *family.file_markers, *family.ends)
-        return prompt, [
-            Request(layout.segments, prompt.typed, layout.cache_key, max_tokens, stops)
-            for layout in prompt.frame.layouts
-        ]
-
-    async def generate(
-        self, cursor: Cursor, model: ModelInfo, options: Options, occasion: Occasion
-    ) -> Generated:
-        invoked = occasion == "invoked"
-        deadline = None if invoked else asyncio.get_running_loop().time() + options.max_ms / 1000
-        prompt, requests = await self.requests_at(cursor, model, options)
-        request = requests[0] if invoked else await self._soonest(requests)
-        if occasion != "idle":
+    async def generate(self, job: Job, *, with_alternatives: bool = False) -> Generated:
+        cursor, options = job.cursor, job.options
+        deadline = None if job.is_invoked else asyncio.get_running_loop().time() + options.max_ms / 1000
+        plan = await self._prompter.plan(cursor, job.model, options)
+        if job.is_invoked:
+            request = await self._prompter.with_full_context(plan, cursor, options)
+        else:
+            request = await self._prompter.soonest(plan, plan.prompt.frame.layouts.all)
+        if job.occasion != "idle":
             self.last_request = request
-        request = replace(request, background=occasion == "idle")
-        stream, lead = self._stream_for(request, may_adopt=model.repeatable and not invoked)
+        request = replace(request, background=job.occasion == "idle")
 
-        stops = stop_spellings(family_of(model, options.fim_format), model)
-        output = Output(cursor, policy.scope_at(cursor, options, invoked=invoked), stops)
-        generated = await _fill(output, stream, lead or 0, deadline)
+        stream, lead = self._stream_for(request, may_adopt=job.model.repeatable and not job.is_invoked)
+        attempt = job.new_attempt()
+        await attempt.run(stream, lead or 0, deadline)
         usage = stream.usage
         cached = usage.cached_tokens if lead is None else usage.prompt_tokens
-        cost = Cost(usage.prompt_tokens, cached, generated)
-        answer = Answer(clean.fitted(output.draft, cursor), model.backend, str(output.ending), cost)
-        return Generated(prompt, output.draft, answer)
+        cost = Cost(usage.prompt_tokens, cached, len(attempt.pieces))
 
-    async def warm(self, cursor: Cursor, model: ModelInfo, options: Options) -> None:
-        """Reads the layout that can answer soonest, and then the full one."""
-        _, requests = await self.requests_at(cursor, model, options)
-        for request in dict.fromkeys([await self._soonest(requests), requests[0]]):
-            reading = replace(request, max_tokens=0, background=True)
-            stream, _ = self._stream_for(reading, may_adopt=True)
-            async for _event in stream.read():
-                pass
+        forks = attempt.forks() if job.model.can_fork else []
+        verdict = job.judged(attempt)
+        if verdict.is_doubtful and forks:
+            second = await self._fork(job, request, forks.pop(0), deadline)
+            if not (other := job.judged(second)).is_doubtful and other.draft.text.strip():
+                attempt, verdict = second, other
+        # Whoever asks by hand, in code that is already broken, would rather see something.
+        is_hidden = verdict.breaks_code or (verdict.is_doubtful and not job.is_invoked)
+        draft = Suggestion() if is_hidden else verdict.draft
+        suggestion = clean.fitted(draft, cursor)
+        others = await self._alternatives(job, request, forks, suggestion) if with_alternatives else ()
+        ending = "syntax" if is_hidden else str(attempt.output.ending)
+        answer = Answer(suggestion, job.model.backend, ending, cost, attempt.confidence, others)
+        return Generated(plan.prompt, draft, answer)
 
-    async def _soonest(self, requests: list[Request]) -> Request:
-        """The fullest of those that are about as quick to read as the quickest."""
-        if len(requests) == 1:
-            return requests[0]
-        unread = await self._backend.unread(requests)
-        bearable = 1.3 * min(unread) + _PATIENCE_TOKENS
-        return next(r for r, tokens in zip(requests, unread, strict=True) if tokens <= bearable)
+    async def warm(self, job: Job) -> None:
+        """Reads the layout that can answer soonest, and then the fullest, with fresh context."""
+        prompter = self._prompter
+        plan = await prompter.plan(job.cursor, job.model, job.options)
+        layouts = plan.prompt.frame.layouts
+        if layouts.sketches:
+            await self._read(await prompter.soonest(plan, layouts.all))
+        # Context that changed with every line would never be read to its end.
+        if layouts.searched_for is not None:
+            await self._read(plan.fullest)
+        if job.options.cross_file:
+            await prompter.library.indexed()
+            await prompter.search(plan, job.cursor, job.options)
+        await self._read(plan.fullest)
+
+    async def _read(self, request: Request) -> None:
+        stream, _ = self._stream_for(replace(request, max_tokens=0, background=True), may_adopt=True)
+        async for _event in stream.read():
+            pass
+
+    async def _alternatives(
+        self, job: Job, request: Request, forks: list[Fork], best: Suggestion | None
+    ) -> tuple[Suggestion, ...]:
+        found: dict[str, Suggestion] = {}
+        with suppress(TimeoutError):
+            async with asyncio.timeout(_ALTERNATIVES_S):
+                for fork in forks[:_MOST_ALTERNATIVES] if best else ():
+                    verdict = job.judged(await self._fork(job, request, fork, None))
+                    other = clean.fitted(verdict.draft, job.cursor)
+                    if best and other and not verdict.is_doubtful and other.text != best.text:
+                        found[other.text] = other
+        return tuple(found.values())
+
+    async def _fork(self, job: Job, request: Request, fork: Fork, deadline: float | None) -> Attempt:
+        attempt = job.new_attempt()
+        for piece in fork.lead:
+            attempt.take(piece)
+        lead = b"".join(piece.data for piece in fork.lead).decode()
+        typed = replace(request.typed, text=request.typed.text + lead, budget=request.typed.budget + len(fork.lead))
+        forked = replace(request, typed=typed, avoided=fork.avoided, max_tokens=max(request.max_tokens - len(fork.lead), 1))
+        await attempt.run(self._stream_for(forked, may_adopt=False)[0], 0, deadline)
+        return attempt
 
     def _stream_for(self, request: Request, *, may_adopt: bool) -> tuple[Stream, int | None]:
         """With the bytes of it that have been typed, if it is adopted."""
@@ -107,23 +150,3 @@ class Generator:
             old.give_way()
         self._stream = Stream(self._backend, request)
         return self._stream, None
-
-
-async def _fill(output: Output, stream: Stream, lead: int, deadline: float | None) -> int:
-    """Returns the number of tokens that it took."""
-    generated = 0
-    try:
-        async with asyncio.timeout(None) as limit, aclosing(stream.read(lead)) as events:
-            async for event in events:
-                if isinstance(event, Piece):
-                    generated += 1
-                    output.feed(event.data)
-                else:
-                    output.end(event.reason)
-                if output.is_over:
-                    break
-                if output.has_whole_line:
-                    limit.reschedule(deadline)
-    except TimeoutError:
-        output.end("time")
-    return generated

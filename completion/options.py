@@ -19,6 +19,7 @@ class Options:
     # Lists of gitignore patterns. Each is matched apart, so that none can lift another's.
     exclude: tuple[tuple[str, ...], ...]
     disabled_languages: tuple[str, ...]
+    cross_file: bool = False
     debounce_ms: int | None = None
     # Whether the lookup answers while there is no model. Not when the user has named one.
     falls_back: bool = False

@@ -12,7 +12,7 @@ from completion.stop import first_cut
 from completion.stop.watch import Scope, Watch
 from completion.suggestion import Suggestion
 
-Ending = Literal["stop", "length", "time"]
+Ending = Literal["stop", "length", "time", "unsure"]
 
 # The rules run after each line break and each line's first character, and nowhere else. So
 # the result cannot depend on how the stream was split.
@@ -30,6 +30,8 @@ class Output:
         self._raw = ""
         self._checked = 0
         self.has_whole_line = False
+        # Whether a stop rule ended it, where the model would have gone on.
+        self.was_cut = False
         self.ending: Ending | None = None
         # Stopped, but not yet fitted to what follows the cursor.
         self.draft = Suggestion()
@@ -58,10 +60,13 @@ class Output:
         draft = clean.apply(clean.BEFORE_STOPPING, text, self._cursor)
         if ending == "time":
             draft = _whole_lines(draft)
+        elif ending == "unsure":
+            draft = draft.until(draft.text.rfind("\n") + 1)
         watch = Watch(
             draft.text, self._cursor, self._scope, "length" if ending == "length" else "stop"
         )
         if (cut := first_cut(watch)) is not None:
+            self.was_cut = bool(draft.text[cut:].strip())
             draft = draft.until(cut)
         elif ending == "length":
             draft = _whole_lines(draft)
@@ -76,6 +81,7 @@ class Output:
         watch = Watch(draft.text, self._cursor, self._scope)
         self.has_whole_line = any(line.is_whole for line in watch.lines)
         if (cut := first_cut(watch)) is not None:
+            self.was_cut = True
             self._finish(draft.until(cut), "stop")
         return self.is_over
 

@@ -22,13 +22,17 @@ def is_wanted(cursor: Cursor, options: Options, *, invoked: bool) -> bool:
 
 def exclusion(file: Cursor | OpenFile, options: Options) -> str | None:
     """Why the file gets no suggestions and is no context, if that is so."""
-    if _spec(SECRET_FILES).match_file(file.path.lower()):
+    if is_secret(file.path):
         return f"{file.path} gets no suggestions: files of that name hold secrets."
     if is_excluded(file.path, options):
         return f"{file.path} gets no suggestions: it matches the exclude setting."
     if canonical_id(file.language_id) in map(canonical_id, options.disabled_languages):
         return f"{file.path} gets no suggestions: {file.language_id} is in disabled_languages."
     return None
+
+
+def is_secret(path: str) -> bool:
+    return _spec(SECRET_FILES).match_file(path.lower())
 
 
 def is_excluded(path: str, options: Options) -> bool:

@@ -14,6 +14,9 @@ from infilld.settings import layer
 from infilld.settings.sources import Resolved, Sources
 from infilld.wiring import BackendChoice, options_of
 
+# A larger repository gives context from as much as has been indexed by then.
+_INDEXING_S = 10
+
 
 def settings_at(root: Path, flags: Flags) -> Resolved:
     resolved = Sources(layer.from_flags(flags.model, flags.assignments)).resolve(root)
@@ -24,10 +27,12 @@ def settings_at(root: Path, flags: Flags) -> Resolved:
     return resolved
 
 
-def completer_at(root: Path, flags: Flags, report: Report) -> Completer:
+async def completer_at(root: Path, flags: Flags, report: Report) -> Completer:
     resolved = settings_at(root, flags)
     backend = BackendChoice.of(resolved.settings, flags).open(report)
-    return Completer(backend, options_of(resolved), root.name)
+    completer = Completer(backend, options_of(resolved), root.name, root)
+    await completer.index(_INDEXING_S)
+    return completer
 
 
 def show_condition(condition: Condition) -> None:

@@ -71,6 +71,7 @@ def options_of(resolved: Resolved) -> Options:
         min_confidence=settings.min_confidence,
         exclude=resolved.exclude,
         disabled_languages=resolved.disabled_languages,
+        cross_file=settings.cross_file,
         debounce_ms=unless_auto(settings.debounce_ms),
         falls_back=settings.model == "auto",
     )

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from lsprotocol import types
 
-from completion.cursor import REACH_AFTER, REACH_BEFORE, Cursor, OpenFile
+from completion.cursor import HEAD_LENGTH, REACH_AFTER, REACH_BEFORE, Cursor, OpenFile
 from completion.lines import with_lf
 from lsp.encodings import Encoding
 from lsp.text import ChunkedText, Place
@@ -25,6 +25,7 @@ class Document:
     language_id: str
     encoding: Encoding
     text: ChunkedText
+    edited_line: int | None = None
     # For a notebook's cell: the notebook's URI, and the text of the cells around it.
     notebook: str | None = None
     above: str = ""
@@ -36,7 +37,7 @@ class Document:
 
     def edited(self, span: types.Range, new: str) -> "Document":
         start, end = sorted((self.place(span.start).offset, self.place(span.end).offset))
-        return replace(self, text=self.text.replaced(start, end, new))
+        return replace(self, text=self.text.replaced(start, end, new), edited_line=span.start.line)
 
     def changed(self, changes: Iterable[types.TextDocumentContentChangeEvent]) -> "Document":
         document = self
@@ -57,9 +58,10 @@ class Document:
             with_lf((after + self.below)[:REACH_AFTER]),
             self.text.__contains__,
             self.neighbours,
+            with_lf(self.text.between(0, HEAD_LENGTH)) if offset > REACH_BEFORE else "",
         )
 
     def as_open_file(self) -> OpenFile:
         return OpenFile(
-            self.path, self.language_id, lambda: with_lf(self.text.between(0, _NEIGHBOUR_LENGTH))
+            self.path, self.language_id, lambda: with_lf(self.text.between(0, _NEIGHBOUR_LENGTH)), self.edited_line
         )

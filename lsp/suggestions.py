@@ -113,7 +113,7 @@ class Suggestions:
         if not invoked and self._pause.covers(site.document.language_id):
             return []
         try:
-            answer = await setup.completer.complete(site.cursor, invoked=invoked)
+            answer = await setup.completer.complete(site.cursor, invoked=invoked, with_alternatives=invoked)
         except BackendError as error:
             self._status.set_failure(str(error))
             return []
@@ -121,4 +121,4 @@ class Suggestions:
             self._last_completer = setup.completer
             self._status.answered(answer.cost)
             self._prepare(site.document, site.cursor, answer.suggestion)
-        return [answer.suggestion] if answer.suggestion else []
+        return [answer.suggestion, *answer.alternatives] if answer.suggestion else []

@@ -15,6 +15,7 @@ from backends.llama.vocabulary import Vocabulary
 
 # Tokens this far below the best one add nothing to the sum of probabilities.
 _NEGLIGIBLE = 14.0
+_NEVER = -1e4
 
 
 @dataclass(frozen=True)
@@ -54,6 +55,8 @@ class Decoding:
                     yield Need(self.tokens, drafter.worth_checking(self._usable(guess, generated)))
             if not self.request.max_tokens:
                 break
+            if self.request.avoided and not generated:
+                scores = self._without_avoided(scores, owed)
             token, logprob = self._heal(scores, owed) if owed else _best(scores)
             if drafter and is_fresh and token is not None and not owed:
                 drafter.note_token(self.tokens, token)
@@ -76,6 +79,13 @@ class Decoding:
             return None, 0.0  # Only a vocabulary that lacks some single byte gets here.
         choice, logprob = _best(scores[allowed])
         return int(allowed[choice]), logprob
+
+    def _without_avoided(self, scores: Scores, owed: bytes) -> Scores:
+        unwanted, scores = owed + self.request.avoided, scores.copy()
+        scores[self._vocabulary.starting_with(unwanted)] = _NEVER
+        for length in range(len(owed) + 1, len(unwanted)):
+            scores[self._vocabulary.spelled(unwanted[:length])] = _NEVER
+        return scores
 
     def _usable(self, draft: Draft, generated: int) -> Draft:
         """Without what generation is unlikely or unable to reach."""

@@ -93,6 +93,7 @@ def _load(
             identity=" ".join(map(model.metadata, ("general.name", "general.architecture"))),
             read_s=read_s,
             write_s=write_s,
+            can_fork=True,
             warning=warning,
         )
         # The chunk that is never aborted takes up to two decode steps. Kernels like fours.

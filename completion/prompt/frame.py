@@ -8,24 +8,18 @@ grows at its end, and the KV cache holds all of it.
 import re
 from dataclasses import dataclass
 
-from backends.interface import Segment, Text
+from backends.interface import Text
 from completion.cursor import Cursor
+from completion.prompt.layouts import Layouts
+from completion.prompt.window import CHARACTERS_PER_TOKEN
 
 # What editors put after the cursor unasked. It stays out of the prompt; the model writes its own.
 _AUTO_CLOSED = re.compile(r"""(?:[\s)\]}"'`;,:]|</[\w.:-]*>|\*/|-?->|>)*""")
 _MOST_AUTO_CLOSED = 400
-# No text has more characters a token than this, over the length of a budget.
-CHARACTERS_PER_TOKEN = 8
 
 
 def is_auto_closed(text: str) -> bool:
     return len(text) <= _MOST_AUTO_CLOSED and bool(_AUTO_CLOSED.fullmatch(text))
-
-
-@dataclass(frozen=True)
-class Layout:
-    segments: tuple[Segment, ...]
-    cache_key: str
 
 
 @dataclass(frozen=True, eq=False)
@@ -36,10 +30,8 @@ class Frame:
     # Whether nothing comes before the prefix, and nothing after the suffix.
     starts_file: bool
     ends_file: bool
-    # The full one, then ever smaller sketches of it, which answer until it has been read.
-    layouts: tuple[Layout, ...]
+    layouts: Layouts
     typed_budget: int
-    sketch_key: str
 
     def typed_at(self, cursor: Cursor) -> Text | None:
         """The text from the anchor to the cursor, or None if the frame no longer fits there."""

@@ -15,14 +15,15 @@ class Planner:
         self._backend = backend
         self._recent: deque[tuple[Shape, Frame]] = deque(maxlen=_FRAMES_KEPT)
 
-    async def prompt_at(self, cursor: Cursor, shape: Shape) -> Prompt:
+    async def prompt_at(self, cursor: Cursor, shape: Shape, *, has_others: bool = False) -> Prompt:
         frames = [f for s, f in reversed(self._recent) if s == shape and f.path == cursor.path]
         for frame in frames:
             typed = frame.typed_at(cursor)
             if typed and await self._fits(typed):
                 self._remember(shape, frame)
                 return Prompt(frame, typed)
-        prompt = await new_prompt(self._backend, shape, cursor, frames[0] if frames else None)
+        last = frames[0] if frames else None
+        prompt = await new_prompt(self._backend, shape, cursor, last, has_others=has_others)
         self._remember(shape, prompt.frame)
         return prompt
 

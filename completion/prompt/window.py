@@ -4,7 +4,9 @@ from dataclasses import dataclass
 from typing import Literal
 
 from backends.interface import Backend
-from completion.prompt.frame import CHARACTERS_PER_TOKEN
+
+# No text has more characters a token than this, over the length of a budget.
+CHARACTERS_PER_TOKEN = 8
 
 
 @dataclass(frozen=True)

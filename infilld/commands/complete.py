@@ -9,7 +9,7 @@ from infilld.terminal import completer_at, print_json, print_result, show_condit
 
 async def complete(place: str, flags: Flags, *, as_json: bool) -> int:
     location = Location.parse(place)
-    completer = completer_at(location.root, flags, show_condition)
+    completer = await completer_at(location.root, flags, show_condition)
     if reason := exclusion(location.cursor, completer.options):
         warn(reason)
     answer = await completer.complete(location.cursor, invoked=True)

@@ -11,7 +11,7 @@ from infilld.terminal import completer_at, print_json, print_result, show_downlo
 
 async def prompt(place: str, flags: Flags, *, as_json: bool) -> int:
     location = Location.parse(place)
-    completer = completer_at(location.root, flags, show_download)
+    completer = await completer_at(location.root, flags, show_download)
     if reason := exclusion(location.cursor, completer.options):
         raise CommandError(reason)
     rendering = await completer.render(location.cursor)

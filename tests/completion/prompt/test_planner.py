@@ -25,7 +25,7 @@ def prompts_at(*documents, family="qwen", tokens=1000, share=0.25, language="jav
 
 
 def spelled(prompt):
-    segments = (*prompt.frame.layouts[0].segments, prompt.typed)
+    segments = (*prompt.frame.layouts.full[0].segments, prompt.typed)
     return "".join(s.spelling if isinstance(s, Marker) else s.text for s in segments)
 
 
@@ -70,7 +70,7 @@ texts = st.lists(
 )
 def test_the_frame_survives_any_budget(before, after, family, tokens, share):
     (prompt,) = prompts_at(f"{before}‸{after}", family=family, tokens=tokens, share=share)
-    segments = (*prompt.frame.layouts[0].segments, prompt.typed)
+    segments = (*prompt.frame.layouts.full[0].segments, prompt.typed)
     markers = [s.spelling for s in segments if isinstance(s, Marker)]
     frame_markers = FAMILIES[family].frame_markers
     assert [m for m in markers if m not in FAMILIES[family].file_markers] == frame_markers
@@ -122,7 +122,7 @@ def test_on_a_very_long_line_the_anchor_is_shortly_before_the_cursor():
 @pytest.mark.parametrize("edited", ["z\nb‸\nc", "a\nb‸\nz", "a‸\nc", "a\nb‸z\nc"])
 def test_an_edit_outside_the_typed_text_makes_a_new_frame(edited):
     first, second = prompts_at("a\nb‸\nc", edited)
-    assert first.frame.layouts[0].cache_key != second.frame.layouts[0].cache_key
+    assert first.frame.layouts.full[0].cache_key != second.frame.layouts.full[0].cache_key
     assert second.frame.prefix + second.typed.text + "‸" + second.frame.suffix == edited
 
 

@@ -1,0 +1,66 @@
+"""What the code at the cursor is about."""
+
+import re
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+from completion.context.names import IMPORT, defined_in, names_in, parts_of
+from completion.context.surroundings import enclosing_headers
+from completion.cursor import Cursor
+
+_LINES_ABOVE, _LINES_BELOW = 14, 4
+
+
+@dataclass(frozen=True)
+class Query:
+    # From 0 to 1: the nearer to the cursor, the more.
+    names: dict[str, float]
+    parts: dict[str, float]
+    # The half-typed word, and whether a member is being named.
+    stem: str
+    is_member: bool
+    imported: set[str]
+    # The words of the import lines, among which are the names of files.
+    modules: set[str]
+    in_file: set[str]
+    defined_here: set[str]
+
+    @classmethod
+    def at(cls, cursor: Cursor) -> "Query":
+        line = cursor.line_before[-300:]
+        stem = re.split(r"\W", line)[-1]
+        above = [text for text in cursor.before[-3000:].split("\n")[:-1] if text.strip()]
+        weighted = [
+            *((text, 0.8 * 0.85**n) for n, text in enumerate(reversed(above[-_LINES_ABOVE:]))),
+            *((text, 0.6 * 0.75**n) for n, text in enumerate(cursor.lines_below[:_LINES_BELOW])),
+            *((text, 0.4) for text in enclosing_headers(cursor.before)),
+            (f"{line} {cursor.line_after[:300]}", 1.0),
+        ]
+        names = _heaviest((name, weight) for text, weight in weighted for name in names_in(text[:300]))
+        names = _heaviest([*names.items(), *_types_of_receiver(line, cursor.before)])
+        imports = "\n".join(IMPORT.findall(cursor.head))
+        text = cursor.before + cursor.after
+        return cls(
+            names,
+            _heaviest((part, weight) for name, weight in names.items() for part in parts_of(name)),
+            stem,
+            line.removesuffix(stem).endswith((".", "->", "::")),
+            names_in(imports),
+            {word.lower() for word in re.findall(r"[\w-]+", imports)},
+            names_in(text),
+            defined_in(text),
+        )
+
+
+def _types_of_receiver(line: str, before: str) -> list[tuple[str, float]]:
+    """After `client.`, the names on the last lines that declare or assign `client`."""
+    receiver = re.search(r"\b(\w{1,60})(?:\(\))?\??(?:\.|->)\w*$", line)
+    if not receiver or receiver[1] in ("self", "this"):
+        return []
+    declaration = rf"\b{receiver[1]}\??(?:: | = )(?:new )?(.{{1,60}})|\b(\w{{1,60}}) \**{receiver[1]}\b"
+    found = re.findall(declaration, before[-20_000 : len(before) - len(line)])[-3:]
+    return [(name, 1.0) for pair in found for name in names_in(" ".join(pair)) if name[0].isupper()]
+
+
+def _heaviest(pairs: Iterable[tuple[str, float]]) -> dict[str, float]:
+    return dict(sorted(pairs, key=lambda pair: (pair[1], pair[0])))

@@ -1,0 +1,66 @@
+"""The ways of putting one frame to the model, from the fullest to the quickest to read."""
+
+from dataclasses import dataclass, replace
+from uuid import uuid4
+
+from backends.interface import Backend
+from completion.context.sources import Snippet
+from completion.languages import Language
+from completion.prompt.parts import Parts, Segments, tokens_of, with_snippets
+from completion.prompt.window import fit
+
+_SKETCH_SUFFIX_SHARE = 0.3
+
+
+@dataclass(frozen=True)
+class Layout:
+    segments: Segments
+    cache_key: str
+
+
+class Layouts:
+    """Sketches answer until a full layout is read, and an old one until its successor is."""
+
+    def __init__(self, parts: Parts, own: Snippet, snippet_budget: int, sketch_key: str) -> None:
+        self._parts = parts
+        self._own = own
+        self.snippet_budget = snippet_budget
+        # Sketches are soon outgrown, so all of a file's share one place in the cache.
+        self.sketch_key = sketch_key
+        self.snippets: tuple[Snippet, ...] = ()
+        # The names on the cursor's line at the last search, or None before the first.
+        self.searched_for: set[str] | None = None
+        self.full: list[Layout] = []
+        self.sketches: list[Layout] = []
+
+    @property
+    def all(self) -> list[Layout]:
+        return self.full + self.sketches
+
+    @property
+    def free_length(self) -> int:
+        """About how many characters of other files fit."""
+        return max(int(3.2 * self.snippet_budget) - len(self._own.text), 0)
+
+    async def lay_out(
+        self,
+        backend: Backend,
+        snippets: tuple[Snippet, ...],
+        language: Language,
+        sketch_tokens: int | None,
+    ) -> None:
+        every = [snippet for snippet in (*snippets, self._own) if snippet.text]
+        parts = await with_snippets(backend, self._parts, every, language, self.snippet_budget)
+        sketches = [Layout(s.segments, self.sketch_key) for s in await _sketches(backend, parts, sketch_tokens)]
+        if not self.full or parts.segments != self.full[0].segments:
+            self.full = [Layout(parts.segments, uuid4().hex), *self.full[:1]]
+        self.snippets, self.sketches = snippets, sketches
+
+
+async def _sketches(backend: Backend, full: Parts, tokens: int | None) -> list[Parts]:
+    """After a short move the whole prefix is still cached, so the first only cuts the suffix."""
+    if tokens is None or tokens_of(full.segments) < 1.5 * tokens:
+        return []
+    suffix = await fit(backend, full.suffix.text, int(tokens * _SKETCH_SUFFIX_SHARE), cut="end")
+    prefix = await fit(backend, full.prefix.text, tokens - suffix.tokens, cut="start")
+    return [replace(full, suffix=suffix), Parts(full.family, prefix, suffix, label=full.label)]

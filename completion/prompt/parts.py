@@ -1,0 +1,72 @@
+"""The texts of a prompt, and how a family's format arranges them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+
+from backends.interface import Backend, Marker, Segment, Text
+from completion.context.sources import Snippet
+from completion.languages import Language
+from completion.prompt.families import PREFIX, Family, Template
+from completion.prompt.window import Window
+
+Segments = tuple[Segment, ...]
+
+
+@dataclass(frozen=True)
+class Parts:
+    family: Family
+    prefix: Window
+    suffix: Window
+    # Before the frame: the repository's name, its other files, and this file's name.
+    repository: Segments = ()
+    other_files: Segments = ()
+    heading: Segments = ()
+    # At the start of the prefix, for families that have no such place: other files, and the name.
+    comments: Segments = ()
+    label: Segments = ()
+
+    @property
+    def segments(self) -> Segments:
+        segments = [*self.repository, *self.other_files, *self.heading]
+        lead = (*self.comments, *self.label)
+        for part in self.family.frame:
+            if isinstance(part, Marker):
+                segments.append(part)
+            elif part is PREFIX:
+                segments += [*lead, Text(self.prefix.text, self.prefix.tokens, "start", not lead)]
+            else:
+                segments.append(Text(self.suffix.text, self.suffix.tokens))
+        return tuple(segments)
+
+
+async def with_snippets(
+    backend: Backend, parts: Parts, snippets: Sequence[Snippet], language: Language, budget: int
+) -> Parts:
+    """The last snippets have first claim on the budget."""
+    # Other files need the heading that ends them.
+    template = parts.family.other_file if parts.heading else ()
+    segments: Segments = ()
+    for snippet in reversed(snippets):
+        if template:
+            filling = await filled(backend, template, {"path": snippet.path, "code": snippet.text})
+        else:
+            filling = await filled(backend, ("{code}",), {"code": _commented(snippet, language)})
+        if tokens_of(filling + segments) <= budget:
+            segments = filling + segments
+    return replace(parts, other_files=segments) if template else replace(parts, comments=segments)
+
+
+def _commented(snippet: Snippet, language: Language) -> str:
+    opener, closer = (language.line_comment, "") if language.line_comment else language.block_comment or ("#", "")
+    lines = [snippet.path, *snippet.text.split("\n")]
+    return "".join(f"{opener} {line} {closer}".rstrip() + "\n" for line in lines)
+
+
+async def filled(backend: Backend, template: Template, values: dict[str, str]) -> Segments:
+    texts = {part: part.format_map(values) for part in template if isinstance(part, str)}
+    counts = dict(zip(texts, await backend.count(list(texts.values())), strict=True))
+    return tuple(Text(texts[p], counts[p]) if isinstance(p, str) else p for p in template)
+
+
+def tokens_of(segments: Segments) -> int:
+    return sum(segment.budget if isinstance(segment, Text) else 1 for segment in segments)

@@ -1,0 +1,1 @@
+"""Whether a suggestion leaves the code whole, as tree-sitter sees it."""

@@ -1,0 +1,30 @@
+"""The languages that can be parsed. A grammar is loaded when it is first needed."""
+
+from functools import cache
+from importlib import import_module
+
+from tree_sitter import Language, Parser
+
+from completion.languages import canonical_id
+
+# The wheel's name after `tree_sitter_`, and the function that gives its grammar.
+_GRAMMARS = {
+    **{name: (name, "language") for name in ("python", "javascript", "go", "rust", "java", "lua")},
+    **{name: (name, "language") for name in ("c", "cpp")},
+    "javascriptreact": ("javascript", "language"),
+    "typescript": ("typescript", "language_typescript"),
+    "typescriptreact": ("typescript", "language_tsx"),
+    "shellscript": ("bash", "language"),
+}
+
+
+@cache
+def parser_for(language_id: str) -> Parser | None:
+    if (grammar := _GRAMMARS.get(canonical_id(language_id))) is None:
+        return None
+    wheel, function = grammar
+    return Parser(Language(getattr(import_module(f"tree_sitter_{wheel}"), function)()))
+
+
+def parses(parser: Parser, text: str) -> bool:
+    return not parser.parse(text.encode(errors="replace")).root_node.has_error

@@ -1,0 +1,109 @@
+"""Cuts a suggestion back to code that parses, or finds that it breaks what did parse."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+
+from tree_sitter import Parser
+
+from completion import clean
+from completion.brackets import scan
+from completion.cursor import Cursor
+from completion.lines import filled_lines
+from completion.suggestion import Suggestion
+from completion.syntax.grammars import parser_for, parses
+
+# Only the top-level item at the cursor is parsed, and only if it is no longer than this.
+_LONGEST_REGION = 40_000
+_TOP_LEVEL = re.compile(r"\n\n(?=[^\s)\]}])(?!(?:else|elif|except|finally|catch|end|fi|done|esac)\b)")
+_MOST_CUTS = 12
+# What may follow the first line of a statement that goes on: nothing, an operand, or a body.
+_SEQUELS = ("", " x", " {}", " end", " x; fi", " x; done", " then end", " do end")
+
+
+@dataclass(frozen=True)
+class Verdict:
+    draft: Suggestion
+    # The code parsed before, and would not with the draft.
+    breaks_code: bool = False
+    # The line was half typed and all else parsed, and the draft cannot be what finishes it.
+    is_doubtful: bool = False
+
+
+def judge(draft: Suggestion, cursor: Cursor, *, is_cut_short: bool, hit_limit: bool) -> Verdict:
+    """`is_cut_short` says that the model had more to say, and `hit_limit` that a limit stopped it."""
+    region = _Region.at(cursor)
+    if region is None or not (region.parses_with(draft) or region.was_whole_but_for_line):
+        return Verdict(_with_closed_brackets(draft, cursor) if hit_limit else draft)
+    if region.parses_with(draft):
+        return Verdict(draft)
+    if hit_limit or region.was_whole:
+        for shorter in _shorter(draft):
+            if region.parses_with(shorter):
+                return Verdict(shorter)
+    if is_cut_short and region.could_go_on_after(draft):
+        return Verdict(draft)
+    return Verdict(draft, breaks_code=region.was_whole, is_doubtful=True)
+
+
+def _shorter(draft: Suggestion) -> list[Suggestion]:
+    ends = [line.end() for line in filled_lines(draft.text)][:-1]
+    return [draft.until(end) for end in islice(reversed(ends), _MOST_CUTS)]
+
+
+def _with_closed_brackets(draft: Suggestion, cursor: Cursor) -> Suggestion:
+    """Where nothing can be parsed, a statement is complete when its own brackets are closed."""
+    before = cursor.nesting.open
+
+    def is_closed(candidate: Suggestion) -> bool:
+        return all(opener in before for opener in scan(candidate.text, cursor.language, before).open)
+
+    return next(filter(is_closed, [draft, *_shorter(draft)]), draft)
+
+
+class _Region:
+    def __init__(self, parser: Parser, cursor: Cursor, before: str, after: str) -> None:
+        self._parser = parser
+        self._cursor = cursor
+        self._before = before
+        self._after = after
+        self._verdicts: dict[Suggestion, bool] = {}
+
+    @classmethod
+    def at(cls, cursor: Cursor) -> "_Region | None":
+        parser = parser_for(cursor.language_id)
+        above = cursor.before[: len(cursor.before) - len(cursor.line_before)]
+        start = max((found.end() for found in _TOP_LEVEL.finditer(above)), default=0)
+        end = _TOP_LEVEL.search(cursor.after)
+        before, after = cursor.before[start:], cursor.after[: end.start() if end else None]
+        if parser is None or len(before) + len(after) > _LONGEST_REGION:
+            return None
+        return cls(parser, cursor, before, f"{after}\n")
+
+    @cached_property
+    def was_whole(self) -> bool:
+        return parses(self._parser, self._before + self._after)
+
+    @cached_property
+    def was_whole_but_for_line(self) -> bool:
+        above = self._before.removesuffix(self._cursor.line_before)
+        below = self._after.removeprefix(self._cursor.line_after)
+        return self.was_whole or parses(self._parser, above + below)
+
+    def parses_with(self, draft: Suggestion) -> bool:
+        if draft not in self._verdicts:
+            shown = clean.fitted(draft, self._cursor)
+            self._verdicts[draft] = shown is not None and self._parses(shown.text, shown.replaces)
+        return self._verdicts[draft]
+
+    def could_go_on_after(self, draft: Suggestion) -> bool:
+        shown, nesting = clean.fitted(draft, self._cursor) or Suggestion(), self._cursor.nesting
+        still_open = scan(shown.text, self._cursor.language, nesting.open).open
+        owed = [o for o in still_open if o not in nesting.closers and (o in nesting.opened_on_line or o not in nesting.open)]
+        closers = "".join(opener.closer for opener in reversed(owed))
+        endings = [f"{sequel}{closers}{end}" for sequel in _SEQUELS for end in ("", ";", ":", " {}")]
+        return any(self._parses(shown.text + ending, shown.replaces) for ending in endings)
+
+    def _parses(self, text: str, replaces: int) -> bool:
+        return parses(self._parser, self._before + text + self._after[replaces:])
