@@ -92,10 +92,14 @@ def code_lines(text: str) -> list[bool]:
 
 
 def passages(package: Package, path: Path, length: int, rng: random.Random) -> list[Passage]:
-    """Every run of `length` code lines below the file's imports, in random order."""
+    """Every run of `length` lines below the imports, in random order. Later ones may be short."""
     text = path.read_text()
     lines, is_code = text.split("\n"), code_lines(text)
-    starts = [n for n in range(40, len(lines) - length) if all(is_code[n : n + length])]
+    fits = [
+        code or bool(re.fullmatch(r"[ \t]*[\w{}][\w{} :;]*", line))
+        for line, code in zip(lines, is_code, strict=True)
+    ]
+    starts = [n for n in range(40, len(lines) - length) if is_code[n] and all(fits[n : n + length])]
     rng.shuffle(starts)
     found = []
     for start in starts:

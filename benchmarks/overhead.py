@@ -46,10 +46,10 @@ class Bench:
         return median(d.end - d.start for d in self.decodes() if d.tokens == 1 and not d.status)
 
     async def key(self, typed: str, place=None) -> tuple[str, float, float]:
-        place, started = place or self._home, time.monotonic()
-        items = await self._windowed.show(place, place.before + typed, place.after).ask(
-            invoked=False
-        )
+        place = place or self._home
+        buffer = self._windowed.show(place, place.before + typed, place.after)
+        started = time.monotonic()
+        items = await buffer.ask(invoked=False)
         return items[0]["insertText"] if items else "", started, time.monotonic()
 
     async def settle(self) -> None:

@@ -40,7 +40,10 @@ class Attempt:
     async def run(self, stream: Stream, skipped_bytes: int, deadline: float | None) -> None:
         output = self.output
         try:
-            async with asyncio.timeout(None) as limit, aclosing(stream.read(skipped_bytes)) as events:
+            async with (
+                asyncio.timeout(None) as limit,
+                aclosing(stream.read(skipped_bytes)) as events,
+            ):
                 async for event in events:
                     if isinstance(event, Piece):
                         self.take(event)
@@ -54,7 +57,7 @@ class Attempt:
             output.end("time")
 
     def forks(self) -> list[Fork]:
-        """At the tokens of the first line that the model was least sure of, the least sure first."""
+        """At the first line's uncertain tokens, the least certain first."""
         forks, written = [], b""
         for index, piece in enumerate(self.pieces):
             if b"\n" in written.lstrip():

@@ -3,6 +3,7 @@
 import asyncio
 import time
 from dataclasses import replace
+from pathlib import Path
 
 from backends.interface import Backend, BackendError, ModelInfo, Rendering
 from completion import lookup, policy
@@ -10,18 +11,19 @@ from completion.answer import Answer, Cost
 from completion.cursor import Cursor
 from completion.debounce import Debounce
 from completion.generator import Generator, Job, Occasion
-from completion.prompter import Prompter
-from pathlib import Path
 from completion.memory import Memory
 from completion.options import Options
 from completion.prompt.families import family_of
+from completion.prompter import Prompter
 from completion.suggestion import Suggestion
 
 _LOADED_MODEL_ANSWERS_S = 0.02
 
 
 class Completer:
-    def __init__(self, backend: Backend, options: Options, repository: str, root: Path | None = None) -> None:
+    def __init__(
+        self, backend: Backend, options: Options, repository: str, root: Path | None = None
+    ) -> None:
         self.options = options
         self._backend = backend
         self._prompter = Prompter(backend, repository, root)
@@ -49,7 +51,9 @@ class Completer:
         request = self._generator.last_request
         return await self._backend.render(request) if request else None
 
-    async def complete(self, cursor: Cursor, *, invoked: bool, with_alternatives: bool = False) -> Answer:
+    async def complete(
+        self, cursor: Cursor, *, invoked: bool, with_alternatives: bool = False
+    ) -> Answer:
         started = time.perf_counter()
         if not policy.is_wanted(cursor, self.options, invoked=invoked):
             return Answer(None, "none", "skipped", Cost())
@@ -61,7 +65,9 @@ class Completer:
         started = time.perf_counter()
         if model is None:
             return _timed(lookup.answer_at(cursor, self.options), started)
-        answer = await self._generate(cursor, model, "invoked" if invoked else "typing", with_alternatives=with_alternatives)
+        answer = await self._generate(
+            cursor, model, "invoked" if invoked else "typing", with_alternatives=with_alternatives
+        )
         self._debounce.answered(time.perf_counter() - started)
         return _timed(answer, started)
 
@@ -80,9 +86,18 @@ class Completer:
                 await self._generate(ahead, model, "idle")
         await self._generator.warm(Job(cursor, model, self.options, "idle"))
 
-    async def _generate(self, cursor: Cursor, model: ModelInfo, occasion: Occasion, *, with_alternatives: bool = False) -> Answer:
+    async def _generate(
+        self,
+        cursor: Cursor,
+        model: ModelInfo,
+        occasion: Occasion,
+        *,
+        with_alternatives: bool = False,
+    ) -> Answer:
         options = self.options
-        generated = await self._generator.generate(Job(cursor, model, options, occasion), with_alternatives=with_alternatives)
+        generated = await self._generator.generate(
+            Job(cursor, model, options, occasion), with_alternatives=with_alternatives
+        )
         if model.repeatable:
             self._memory.keep(generated.prompt, options, generated.draft, generated.answer)
         return generated.answer

@@ -45,7 +45,9 @@ class Cursor:
         before = text[max(offset - REACH_BEFORE, 0) : offset].removeprefix("\ufeff")
         after = text[offset : offset + REACH_AFTER]
         far_head = with_lf(text[:HEAD_LENGTH]) if offset > REACH_BEFORE else ""
-        return cls(path, language_id, with_lf(before), with_lf(after), text.__contains__, far_head=far_head)
+        return cls(
+            path, language_id, with_lf(before), with_lf(after), text.__contains__, far_head=far_head
+        )
 
     @cached_property
     def language(self) -> Language:

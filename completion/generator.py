@@ -48,7 +48,9 @@ class Job:
         if not output.draft.text.strip():
             return Verdict(output.draft)
         hit_limit = output.ending != "stop"
-        return judge(output.draft, self.cursor, is_cut_short=hit_limit or output.was_cut, hit_limit=hit_limit)
+        return judge(
+            output.draft, self.cursor, is_cut_short=hit_limit or output.was_cut, hit_limit=hit_limit
+        )
 
 
 @dataclass(frozen=True)
@@ -67,7 +69,9 @@ class Generator:
 
     async def generate(self, job: Job, *, with_alternatives: bool = False) -> Generated:
         cursor, options = job.cursor, job.options
-        deadline = None if job.is_invoked else asyncio.get_running_loop().time() + options.max_ms / 1000
+        deadline = (
+            None if job.is_invoked else asyncio.get_running_loop().time() + options.max_ms / 1000
+        )
         plan = await self._prompter.plan(cursor, job.model, options)
         if job.is_invoked:
             request = await self._prompter.with_full_context(plan, cursor, options)
@@ -77,7 +81,9 @@ class Generator:
             self.last_request = request
         request = replace(request, background=job.occasion == "idle")
 
-        stream, lead = self._stream_for(request, may_adopt=job.model.repeatable and not job.is_invoked)
+        stream, lead = self._stream_for(
+            request, may_adopt=job.model.repeatable and not job.is_invoked
+        )
         attempt = job.new_attempt()
         await attempt.run(stream, lead or 0, deadline)
         usage = stream.usage
@@ -94,7 +100,9 @@ class Generator:
         is_hidden = verdict.breaks_code or (verdict.is_doubtful and not job.is_invoked)
         draft = Suggestion() if is_hidden else verdict.draft
         suggestion = clean.fitted(draft, cursor)
-        others = await self._alternatives(job, request, forks, suggestion) if with_alternatives else ()
+        others = (
+            await self._alternatives(job, request, forks, suggestion) if with_alternatives else ()
+        )
         ending = "syntax" if is_hidden else str(attempt.output.ending)
         answer = Answer(suggestion, job.model.backend, ending, cost, attempt.confidence, others)
         return Generated(plan.prompt, draft, answer)
@@ -115,7 +123,9 @@ class Generator:
         await self._read(plan.fullest)
 
     async def _read(self, request: Request) -> None:
-        stream, _ = self._stream_for(replace(request, max_tokens=0, background=True), may_adopt=True)
+        stream, _ = self._stream_for(
+            replace(request, max_tokens=0, background=True), may_adopt=True
+        )
         async for _event in stream.read():
             pass
 
@@ -132,13 +142,24 @@ class Generator:
                         found[other.text] = other
         return tuple(found.values())
 
-    async def _fork(self, job: Job, request: Request, fork: Fork, deadline: float | None) -> Attempt:
+    async def _fork(
+        self, job: Job, request: Request, fork: Fork, deadline: float | None
+    ) -> Attempt:
         attempt = job.new_attempt()
         for piece in fork.lead:
             attempt.take(piece)
         lead = b"".join(piece.data for piece in fork.lead).decode()
-        typed = replace(request.typed, text=request.typed.text + lead, budget=request.typed.budget + len(fork.lead))
-        forked = replace(request, typed=typed, avoided=fork.avoided, max_tokens=max(request.max_tokens - len(fork.lead), 1))
+        typed = replace(
+            request.typed,
+            text=request.typed.text + lead,
+            budget=request.typed.budget + len(fork.lead),
+        )
+        forked = replace(
+            request,
+            typed=typed,
+            avoided=fork.avoided,
+            max_tokens=max(request.max_tokens - len(fork.lead), 1),
+        )
         await attempt.run(self._stream_for(forked, may_adopt=False)[0], 0, deadline)
         return attempt
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from backends.interface import Backend, ModelInfo, Request
-from completion.context.library import Library
+from completion.context.library import Library, Room
 from completion.context.names import names_in
 from completion.context.revision import is_outdated
 from completion.cursor import Cursor
@@ -74,9 +74,15 @@ class Prompter:
         if not options.cross_file or names == layouts.searched_for:
             return
         is_first, was_indexed = layouts.searched_for is None, self.library.is_indexed
-        selection = await self.library.select(cursor, options, layouts.free_length)
+        frame = plan.prompt.frame
+        room = Room(
+            layouts.free_length, len(frame.prefix + plan.prompt.typed.text), len(frame.suffix)
+        )
+        selection = await self.library.select(cursor, options, room)
         if is_outdated(layouts.snippets, selection, cursor):
-            await layouts.lay_out(self._backend, selection.snippets, cursor.language, plan.shape.sketch_tokens)
+            await layouts.lay_out(
+                self._backend, selection.snippets, cursor.language, plan.shape.sketch_tokens
+            )
             if is_first:
                 del layouts.full[1:]
         layouts.searched_for = names if was_indexed else {""}

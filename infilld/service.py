@@ -42,7 +42,9 @@ class LiveService:
         self._note_problems(root, resolved.errors + resolved.refusals)
         options = options_of(resolved)
         if root not in self._completers:
-            self._completers[root] = Completer(backend, options, root.name if root else "workspace", root)
+            self._completers[root] = Completer(
+                backend, options, root.name if root else "workspace", root
+            )
         self._completers[root].options = options
         return Setup(self._completers[root], resolved.settings.caret)
 

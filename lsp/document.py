@@ -63,5 +63,8 @@ class Document:
 
     def as_open_file(self) -> OpenFile:
         return OpenFile(
-            self.path, self.language_id, lambda: with_lf(self.text.between(0, _NEIGHBOUR_LENGTH)), self.edited_line
+            self.path,
+            self.language_id,
+            lambda: with_lf(self.text.between(0, _NEIGHBOUR_LENGTH)),
+            self.edited_line,
         )

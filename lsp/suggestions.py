@@ -113,7 +113,9 @@ class Suggestions:
         if not invoked and self._pause.covers(site.document.language_id):
             return []
         try:
-            answer = await setup.completer.complete(site.cursor, invoked=invoked, with_alternatives=invoked)
+            answer = await setup.completer.complete(
+                site.cursor, invoked=invoked, with_alternatives=invoked
+            )
         except BackendError as error:
             self._status.set_failure(str(error))
             return []

@@ -43,7 +43,9 @@ class Workspace:
         root, path = self._locate(notebook or item.uri)
         language_id = item.language_id or id_for_file(path)
         text = ChunkedText.of(item.text)
-        self._store(Document(item.uri, root, path, language_id, self._encoding, text, notebook=notebook))
+        self._store(
+            Document(item.uri, root, path, language_id, self._encoding, text, notebook=notebook)
+        )
 
     def change(self, uri: str, changes: Iterable[types.TextDocumentContentChangeEvent]) -> None:
         if uri in self._documents:

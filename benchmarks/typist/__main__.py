@@ -11,7 +11,7 @@ async def main() -> None:
     arguments = parser(typist.__doc__)
     arguments.add_argument("--peer", type=Path, help="llama-server; without it, only infilld runs")
     arguments.add_argument("--rounds", type=int, default=1, help="files in each language")
-    arguments.add_argument("--lines", type=int, default=2, help="lines stepped at each place")
+    arguments.add_argument("--lines", type=int, default=5, help="lines stepped at each place")
     arguments.add_argument("--paced-lines", type=int, default=4)
     arguments.add_argument("--plot", type=Path, default="typist.png")
     flags = arguments.parse_args()

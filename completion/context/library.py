@@ -37,6 +37,15 @@ class Selection:
     files: dict[str, str]
 
 
+@dataclass(frozen=True)
+class Room:
+    """In characters: how much context fits, and how much of the file the prompt already has."""
+
+    length: int
+    seen_before: int = 0
+    seen_after: int = 0
+
+
 class Library:
     def __init__(self, root: Path | None) -> None:
         self._root = root
@@ -77,47 +86,61 @@ class Library:
                 self._index.put(path, [*names_in(text), *map(definition_term, defined_in(text))])
         self._scanned_at, self.is_indexed = time.monotonic(), True
 
-    async def select(self, cursor: Cursor, options: Options, length: int) -> Selection:
-        """At most `length` characters, from whatever has been indexed so far."""
+    async def select(self, cursor: Cursor, options: Options, room: Room) -> Selection:
+        """From whatever has been indexed so far."""
         self.refresh()
         open_files = cursor.neighbours()
 
         def search() -> Selection:
             with self._searching:
-                return self.search(cursor, open_files, options, length)
+                return self.search(cursor, open_files, options, room)
 
         return await on_daemon_thread(search)
 
-    def search(self, cursor: Cursor, open_files: list[OpenFile], options: Options, length: int) -> Selection:
+    def search(
+        self, cursor: Cursor, open_files: list[OpenFile], options: Options, room: Room
+    ) -> Selection:
         def is_allowed(file: OpenFile) -> bool:
             is_kin = _family(file.language_id) == _family(cursor.language_id)
             return is_kin and file.path != cursor.path and not policy.exclusion(file, options)
 
-        query = Query.at(cursor)
+        top = max(len(cursor.before) - room.seen_before, 0)
+        query = Query.at(cursor, cursor.before[top:] + cursor.after[: room.seen_after])
         # An open file that the scan left out is ignored, generated, or a link.
         opened = {f.path: f for f in open_files if is_allowed(f) and not self._is_left_out(f.path)}
         imported = self._imported(query, cursor.path, lambda path: is_allowed(self._on_disk(path)))
         weights = {**query.names, **{definition_term(n): 3 * w for n, w in query.names.items()}}
         found = [p for p in self._index.best(weights, 4 * _FOUND) if is_allowed(self._on_disk(p))]
-        files, room = {}, _SEARCHED_LENGTH
+        # The far parts of the cursor's own file are searched like any other.
+        far_after = cursor.after[room.seen_after :].partition("\n")[2]
+        files = {cursor.path: cursor.before[: cursor.before.rfind("\n", 0, top) + 1] + far_after}
+        length, unsearched = room.length, _SEARCHED_LENGTH
         for path in dict.fromkeys([*found[:2], *imported, *islice(opened, _OPEN), *found[:_FOUND]]):
-            if len(text := (opened.get(path) or self._on_disk(path)).read()) <= room:
-                files[path], room = text, room - len(text)
+            if len(text := (opened.get(path) or self._on_disk(path)).read()) <= unsearched:
+                files[path], unsearched = text, unsearched - len(text)
 
         changing = _recent_edit(list(opened.values()), files, length // 4)
         changing = sources.similar_code(query, files, length * 2 // 5) + changing
         length -= sum(len(snippet.path) + len(snippet.text) for snippet in changing)
-        snippets = sources.signatures(query, files, set(imported), length) + changing
+        snippets = sources.signatures(query, files, {cursor.path, *imported}, length) + changing
         return Selection(tuple(snippet for snippet in snippets if snippet.text), files)
 
     def _is_left_out(self, path: str) -> bool:
-        return self._root is not None and path not in self._stamps and os.path.lexists(self._root / path)
+        return (
+            self._root is not None
+            and path not in self._stamps
+            and os.path.lexists(self._root / path)
+        )
 
     def _on_disk(self, path: str) -> OpenFile:
         root = self._root
-        return OpenFile(path, id_for_file(path), lambda: walk.read_source(root, path) if root else "")
+        return OpenFile(
+            path, id_for_file(path), lambda: walk.read_source(root, path) if root else ""
+        )
 
-    def _imported(self, query: Query, own_path: str, is_allowed: Callable[[str], bool]) -> list[str]:
+    def _imported(
+        self, query: Query, own_path: str, is_allowed: Callable[[str], bool]
+    ) -> list[str]:
         """Of files with one name, the one whose folders the imports also name, else the nearest."""
         context = query.modules | set(PurePosixPath(own_path.lower()).parent.parts)
 
@@ -127,7 +150,9 @@ class Library:
 
         namesakes = (sorted(self._by_stem.get(word, ()), key=strangeness) for word in query.modules)
         paths = [path for group in namesakes for path in islice(filter(is_allowed, group), 1)]
-        return sorted(paths, key=lambda path: (-query.parts.get(_module_name(path), 0), path))[:_IMPORTED]
+        return sorted(paths, key=lambda path: (-query.parts.get(_module_name(path), 0), path))[
+            :_IMPORTED
+        ]
 
 
 def _module_name(path: str) -> str:

@@ -18,7 +18,8 @@ _KEYWORDS = frozenset(
 
 # The last group that matched is the name.
 DEFINITION = re.compile(
-    r"""^[ \t]*(?:(?:export|default|pub(?:\(\w+\))?|async|abstract|local|declare|typedef|public|final)[ ])*
+    r"""^[ \t]*(?:(?:export|default|pub(?:\(\w+\))?|async|abstract
+                    |local|declare|typedef|public|final)[ ])*
         (?:(?:def|fn|function\*?|class|struct|enum|union|interface|trait|type|module|\#define)[ ]+
            (?:\w+[.:])*(\w+)
           |func[ ](?:\([^()\n]*\)[ ])?(\w+))

@@ -8,10 +8,12 @@ from completion.context.names import DEFINITION, NAME, names_in, parts_of
 from completion.lines import depth
 
 _PROSE = re.compile(r'(?s)""".*?"""|/\*.*?\*/|(?<!\S)(?://|#(?![a-z]))[^\n]*')
-_CONTAINER = re.compile(r"\b(?:class|struct|enum|union|interface|trait|impl|module|namespace)\b[^(=]*(?:\(.*\))?[^;]*$|\btype\b.*\{$")
+_CONTAINER = re.compile(
+    r"\b(?:class|struct|enum|union|interface|trait|impl|module|namespace)\b[^(=]*(?:\(.*\))?[^;]*$|\btype\b.*\{$"
+)
 _OWN_FIELD = re.compile(r"\s*(?:self|this)\.(\w+)(?::[^=]+)? = ")
 _MODIFIERS = re.compile(r"\s*(?:(?:get|set|pub|override|protected|abstract|final|virtual) )*")
-_LONGEST_SIGNATURE_LINES, _LONGEST_ENTRY = 10, 300
+_LONGEST_SIGNATURE_LINES, _LONGEST_ENTRY = 10, 200
 
 
 @dataclass(frozen=True)
@@ -60,7 +62,11 @@ def _signature(lines: list[str], start: int) -> tuple[int, str]:
     """On one line, however it was wrapped. Also gives the line after it."""
     text, end = lines[start].rstrip(), start + 1
     last = min(start + _LONGEST_SIGNATURE_LINES, len(lines))
-    while end < last and (text.count("(") > text.count(")") or text.endswith("<") or (text.endswith(",") and text.count("<") > text.count(">"))):
+    while end < last and (
+        text.count("(") > text.count(")")
+        or text.endswith("<")
+        or (text.endswith(",") and text.count("<") > text.count(">"))
+    ):
         more = lines[end].strip()
         is_edge = text.endswith(("(", "<")) or more.startswith((")", ">"))
         text, end = (text.rstrip(",") + more if is_edge else f"{text} {more}"), end + 1

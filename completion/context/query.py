@@ -1,10 +1,11 @@
 """What the code at the cursor is about."""
 
 import re
+from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from completion.context.names import IMPORT, defined_in, names_in, parts_of
+from completion.context.names import IMPORT, NAME, defined_in, names_in, parts_of
 from completion.context.surroundings import enclosing_headers
 from completion.cursor import Cursor
 
@@ -22,11 +23,11 @@ class Query:
     imported: set[str]
     # The words of the import lines, among which are the names of files.
     modules: set[str]
-    in_file: set[str]
-    defined_here: set[str]
+    uses_in_file: Counter[str]
+    defined_in_sight: set[str]
 
     @classmethod
-    def at(cls, cursor: Cursor) -> "Query":
+    def at(cls, cursor: Cursor, in_sight: str) -> "Query":
         line = cursor.line_before[-300:]
         stem = re.split(r"\W", line)[-1]
         above = [text for text in cursor.before[-3000:].split("\n")[:-1] if text.strip()]
@@ -36,10 +37,11 @@ class Query:
             *((text, 0.4) for text in enclosing_headers(cursor.before)),
             (f"{line} {cursor.line_after[:300]}", 1.0),
         ]
-        names = _heaviest((name, weight) for text, weight in weighted for name in names_in(text[:300]))
+        names = _heaviest(
+            (name, weight) for text, weight in weighted for name in names_in(text[:300])
+        )
         names = _heaviest([*names.items(), *_types_of_receiver(line, cursor.before)])
         imports = "\n".join(IMPORT.findall(cursor.head))
-        text = cursor.before + cursor.after
         return cls(
             names,
             _heaviest((part, weight) for name, weight in names.items() for part in parts_of(name)),
@@ -47,8 +49,8 @@ class Query:
             line.removesuffix(stem).endswith((".", "->", "::")),
             names_in(imports),
             {word.lower() for word in re.findall(r"[\w-]+", imports)},
-            names_in(text),
-            defined_in(text),
+            Counter(NAME.findall(cursor.before + cursor.after)),
+            defined_in(in_sight),
         )
 
 
@@ -57,7 +59,9 @@ def _types_of_receiver(line: str, before: str) -> list[tuple[str, float]]:
     receiver = re.search(r"\b(\w{1,60})(?:\(\))?\??(?:\.|->)\w*$", line)
     if not receiver or receiver[1] in ("self", "this"):
         return []
-    declaration = rf"\b{receiver[1]}\??(?:: | = )(?:new )?(.{{1,60}})|\b(\w{{1,60}}) \**{receiver[1]}\b"
+    declaration = (
+        rf"\b{receiver[1]}\??(?:: | = )(?:new )?(.{{1,60}})|\b(\w{{1,60}}) \**{receiver[1]}\b"
+    )
     found = re.findall(declaration, before[-20_000 : len(before) - len(line)])[-3:]
     return [(name, 1.0) for pair in found for name in names_in(" ".join(pair)) if name[0].isupper()]
 

@@ -17,7 +17,7 @@ def is_outdated(held: tuple[Snippet, ...], fresh: Selection, cursor: Cursor) -> 
     has_been_edited = any(
         not names_in(snippet.text) <= names_in(fresh.files[snippet.path])
         for snippet in held
-        if snippet.path in fresh.files
+        if snippet.path in fresh.files and snippet.path != cursor.path
     )
     has_moved_on = len(held_names & fresh_names) < _SAME_SUBJECT * len(fresh_names)
     return bool(lacks_a_definition) or has_been_edited or has_moved_on

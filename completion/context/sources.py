@@ -12,7 +12,7 @@ from completion.context.query import Query
 
 _WINDOW_LINES = 8
 # A weaker likeness is mostly chance.
-_LEAST_LIKENESS, _LEAST_RELEVANCE = 0.18, 0.5
+_LEAST_LIKENESS, _LEAST_RELEVANCE = 0.18, 0.4
 
 
 @dataclass(frozen=True)
@@ -21,32 +21,42 @@ class Snippet:
     text: str
 
 
-def signatures(query: Query, files: Mapping[str, str], imported: set[str], length: int) -> list[Snippet]:
-    """The most relevant entries, each under its owner, in the order of their files."""
+def signatures(
+    query: Query, files: Mapping[str, str], imported: set[str], length: int
+) -> list[Snippet]:
+    """The entries most relevant for their length, each under its owner, in the order of their files."""
     entries = [(path, entry) for path, text in files.items() for entry in outline(text)]
     frequency = Counter(part for _, entry in entries for part in entry.parts)
-    rarity = {part: math.log(len(entries) / n) / math.log(len(entries) + 1) for part, n in frequency.items()}
+    rarity = {
+        part: math.log(len(entries) / n) / math.log(len(entries) + 1)
+        for part, n in frequency.items()
+    }
     scored = [
         (_relevance(entry, query, rarity) * (1 if path in imported else 0.6), path, entry)
         for path, entry in entries
     ]
     chosen: dict[str, dict[int, str]] = {}
     seen: set[str] = set()
-    for score, path, entry in sorted(scored, key=lambda row: -row[0]):
-        if score < _LEAST_RELEVANCE:
-            break
-        new = {e.line: e.text for e in (entry.owner, entry) if e and e.line not in chosen.get(path, ())}
+    for score, path, entry in sorted(
+        scored, key=lambda row: -row[0] / (len(row[2].text) + 40) ** 0.4
+    ):
+        new = {
+            e.line: e.text for e in (entry.owner, entry) if e and e.line not in chosen.get(path, ())
+        }
         cost = sum(len(text) + 1 for text in new.values()) + (0 if path in chosen else len(path))
-        if new and cost <= length and entry.name not in seen:
+        if new and score >= _LEAST_RELEVANCE and cost <= length and entry.name not in seen:
             chosen.setdefault(path, {}).update(new)
             seen.add(entry.name)
             length -= cost
-    return [Snippet(path, "\n".join(t for _, t in sorted(chosen[path].items()))) for path in sorted(chosen)]
+    return [
+        Snippet(path, "\n".join(t for _, t in sorted(chosen[path].items())))
+        for path in sorted(chosen)
+    ]
 
 
 def _relevance(entry: Entry, query: Query, rarity: Mapping[str, float]) -> float:
     name, owner = entry.name, entry.owner
-    if name in query.defined_here and not query.is_member:
+    if name in query.defined_in_sight and not query.is_member:
         return 0
     shared = sum(query.parts.get(part, 0) * rarity[part] for part in entry.parts)
     score = 1.5 * shared / math.sqrt(len(entry.parts) or 1)
@@ -55,7 +65,7 @@ def _relevance(entry: Entry, query: Query, rarity: Mapping[str, float]) -> float
         score = 0.5 * score + (1.5 if query.is_member else 0.5) * query.names.get(owner.name, 0)
     else:
         score += 1.5 * query.names.get(name, 0) ** 2 + 0.4 * (name in query.imported)
-        score += 0.2 * (name in query.in_file)
+        score += 0.3 * math.log(1 + query.uses_in_file[name])
     if query.stem and bool(owner) == query.is_member:
         is_begun = name.startswith(query.stem)
         score = score + min(len(query.stem), 6) / 2 if is_begun else score * 0.7
@@ -65,19 +75,31 @@ def _relevance(entry: Entry, query: Query, rarity: Mapping[str, float]) -> float
 def similar_code(query: Query, files: Mapping[str, str], length: int) -> list[Snippet]:
     """The lines most like those at the cursor, with what comes next there."""
     lines = {path: _named_lines(text) for path, text in files.items()}
-    matches = {path: [names & query.names.keys() for _, names in rows] for path, rows in lines.items()}
+    matches = {
+        path: [names & query.names.keys() for _, names in rows] for path, rows in lines.items()
+    }
     frequency = Counter(name for rows in matches.values() for names in rows for name in names)
     worth = {name: weight / math.log(frequency[name] + 3) for name, weight in query.names.items()}
     best, best_worth = None, _LEAST_LIKENESS * sum(worth.values())
     for path, rows in matches.items():
         for start in (index for index, names in enumerate(rows) if names):
-            found = sum(worth[name] for name in sorted(set().union(*rows[start : start + _WINDOW_LINES - 2])))
+            found = sum(
+                worth[name]
+                for name in sorted(set().union(*rows[start : start + _WINDOW_LINES - 2]))
+            )
             if found > best_worth:
                 best, best_worth = (path, start), found
     if best is None:
         return []
     path, start = best
-    return [Snippet(path, whole_lines("\n".join(text for text, _ in lines[path][start : start + _WINDOW_LINES]), length))]
+    return [
+        Snippet(
+            path,
+            whole_lines(
+                "\n".join(text for text, _ in lines[path][start : start + _WINDOW_LINES]), length
+            ),
+        )
+    ]
 
 
 @lru_cache(maxsize=48)

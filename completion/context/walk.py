@@ -18,8 +18,12 @@ _MAX_ENTRIES = 200_000
 
 _NEVER_ENTERED = re.compile(r"\..*|node_modules|__pycache__|site-packages|venv|dist|target")
 _DATA = {"", "json", "xml", "yaml", "toml"}
-_GENERATED_NAME = re.compile(r".*(?:\.min\.\w+|\.bundle\.js|_pb2\.pyi?|\.pb\.\w+|[._]generated\.\w+)")
-_GENERATED_HEAD = re.compile(r"@generated|do not edit|auto-?generated|automatically generated", re.I)
+_GENERATED_NAME = re.compile(
+    r".*(?:\.min\.\w+|\.bundle\.js|_pb2\.pyi?|\.pb\.\w+|[._]generated\.\w+)"
+)
+_GENERATED_HEAD = re.compile(
+    r"@generated|do not edit|auto-?generated|automatically generated", re.I
+)
 _MINIFIED_LINE_LENGTH = 300
 
 # Each .gitignore on the way down, with the length of its folder's relative path.
@@ -39,7 +43,9 @@ def source_files(root: Path) -> Iterator[tuple[str, tuple[int, int]]]:
             for entry in sorted(entries, key=lambda entry: entry.name):
                 seen, path = seen + 1, folder + entry.name
                 if entry.is_dir(follow_symlinks=False):
-                    is_skipped = _NEVER_ENTERED.fullmatch(entry.name) or _is_ignored(f"{path}/", rules)
+                    is_skipped = _NEVER_ENTERED.fullmatch(entry.name) or _is_ignored(
+                        f"{path}/", rules
+                    )
                     if descends and not is_skipped:
                         folders.append((f"{path}/", rules))
                 elif entry.is_file(follow_symlinks=False) and is_source(entry.name):

@@ -1,18 +1,18 @@
 """Building a new frame: where its anchor goes, and how its budget is shared out."""
 
 import re
+from collections.abc import Hashable
 from dataclasses import dataclass, replace
 from uuid import uuid4
 
 from backends.interface import Backend, Text
-from collections.abc import Hashable
 from completion.context.sources import Snippet
 from completion.context.surroundings import out_of_sight
-from completion.prompt.layouts import Layouts
-from completion.prompt.parts import Parts, filled, tokens_of
 from completion.cursor import Cursor
 from completion.prompt.families import Family
 from completion.prompt.frame import Frame, Prompt, is_auto_closed
+from completion.prompt.layouts import Layouts
+from completion.prompt.parts import Parts, filled, tokens_of
 from completion.prompt.window import Window, fit
 
 # Tokens kept free for typing, so that a frame lasts for a dozen lines or more.
@@ -36,7 +36,9 @@ class Shape:
     exclusions: Hashable = None
 
 
-async def new_prompt(backend: Backend, shape: Shape, cursor: Cursor, last: Frame | None, *, has_others: bool) -> Prompt:
+async def new_prompt(
+    backend: Backend, shape: Shape, cursor: Cursor, last: Frame | None, *, has_others: bool
+) -> Prompt:
     """`last` is an earlier frame in the same file, whose first line and context are kept."""
     # One more for the opening token that some models want.
     budget = max(shape.context_tokens - len(shape.family.frame_markers) - 1, 0)
@@ -64,14 +66,18 @@ async def new_prompt(backend: Backend, shape: Shape, cursor: Cursor, last: Frame
 
     unused = max(room - prefix.tokens - suffix.tokens, 0)
     snippet_budget = min(unused, room // 2 if has_others else int(room * _OWN_SHARE)) * has_context
-    far = out_of_sight(cursor, prefix.text + typed, int(3 * room * _OWN_SHARE)) if has_context else ""
+    far = (
+        out_of_sight(cursor, prefix.text + typed, int(3 * room * _OWN_SHARE)) if has_context else ""
+    )
     layouts = Layouts(
         replace(names, prefix=prefix, suffix=suffix),
         Snippet(cursor.path, far),
         snippet_budget,
         last.layouts.sketch_key if last else uuid4().hex,
     )
-    await layouts.lay_out(backend, last.layouts.snippets if last else (), cursor.language, shape.sketch_tokens)
+    await layouts.lay_out(
+        backend, last.layouts.snippets if last else (), cursor.language, shape.sketch_tokens
+    )
     frame = Frame(
         path=cursor.path,
         prefix=prefix.text,

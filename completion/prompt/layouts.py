@@ -51,7 +51,10 @@ class Layouts:
     ) -> None:
         every = [snippet for snippet in (*snippets, self._own) if snippet.text]
         parts = await with_snippets(backend, self._parts, every, language, self.snippet_budget)
-        sketches = [Layout(s.segments, self.sketch_key) for s in await _sketches(backend, parts, sketch_tokens)]
+        sketches = [
+            Layout(s.segments, self.sketch_key)
+            for s in await _sketches(backend, parts, sketch_tokens)
+        ]
         if not self.full or parts.segments != self.full[0].segments:
             self.full = [Layout(parts.segments, uuid4().hex), *self.full[:1]]
         self.snippets, self.sketches = snippets, sketches

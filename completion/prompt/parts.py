@@ -57,7 +57,11 @@ async def with_snippets(
 
 
 def _commented(snippet: Snippet, language: Language) -> str:
-    opener, closer = (language.line_comment, "") if language.line_comment else language.block_comment or ("#", "")
+    opener, closer = (
+        (language.line_comment, "")
+        if language.line_comment
+        else language.block_comment or ("#", "")
+    )
     lines = [snippet.path, *snippet.text.split("\n")]
     return "".join(f"{opener} {line} {closer}".rstrip() + "\n" for line in lines)
 

@@ -16,7 +16,9 @@ from completion.syntax.grammars import parser_for, parses
 
 # Only the top-level item at the cursor is parsed, and only if it is no longer than this.
 _LONGEST_REGION = 40_000
-_TOP_LEVEL = re.compile(r"\n\n(?=[^\s)\]}])(?!(?:else|elif|except|finally|catch|end|fi|done|esac)\b)")
+_TOP_LEVEL = re.compile(
+    r"\n\n(?=[^\s)\]}])(?!(?:else|elif|except|finally|catch|end|fi|done|esac)\b)"
+)
 _MOST_CUTS = 12
 # What may follow the first line of a statement that goes on: nothing, an operand, or a body.
 _SEQUELS = ("", " x", " {}", " end", " x; fi", " x; done", " then end", " do end")
@@ -32,7 +34,7 @@ class Verdict:
 
 
 def judge(draft: Suggestion, cursor: Cursor, *, is_cut_short: bool, hit_limit: bool) -> Verdict:
-    """`is_cut_short` says that the model had more to say, and `hit_limit` that a limit stopped it."""
+    """`is_cut_short`: the model had more to say. `hit_limit`: and a limit is what stopped it."""
     region = _Region.at(cursor)
     if region is None or not (region.parses_with(draft) or region.was_whole_but_for_line):
         return Verdict(_with_closed_brackets(draft, cursor) if hit_limit else draft)
@@ -57,7 +59,9 @@ def _with_closed_brackets(draft: Suggestion, cursor: Cursor) -> Suggestion:
     before = cursor.nesting.open
 
     def is_closed(candidate: Suggestion) -> bool:
-        return all(opener in before for opener in scan(candidate.text, cursor.language, before).open)
+        return all(
+            opener in before for opener in scan(candidate.text, cursor.language, before).open
+        )
 
     return next(filter(is_closed, [draft, *_shorter(draft)]), draft)
 
@@ -100,9 +104,15 @@ class _Region:
     def could_go_on_after(self, draft: Suggestion) -> bool:
         shown, nesting = clean.fitted(draft, self._cursor) or Suggestion(), self._cursor.nesting
         still_open = scan(shown.text, self._cursor.language, nesting.open).open
-        owed = [o for o in still_open if o not in nesting.closers and (o in nesting.opened_on_line or o not in nesting.open)]
+        owed = [
+            o
+            for o in still_open
+            if o not in nesting.closers and (o in nesting.opened_on_line or o not in nesting.open)
+        ]
         closers = "".join(opener.closer for opener in reversed(owed))
-        endings = [f"{sequel}{closers}{end}" for sequel in _SEQUELS for end in ("", ";", ":", " {}")]
+        endings = [
+            f"{sequel}{closers}{end}" for sequel in _SEQUELS for end in ("", ";", ":", " {}")
+        ]
         return any(self._parses(shown.text + ending, shown.replaces) for ending in endings)
 
     def _parses(self, text: str, replaces: int) -> bool:

@@ -49,3 +49,12 @@ async def test_a_prompt_longer_than_the_window_is_an_error(tiny_model):
 async def test_a_prompt_without_a_frame_is_an_error(backend):
     with pytest.raises(BackendError, match="no markers"):
         await ask(backend, Request((), Text("retur", 8), "here", 8))
+
+
+@pytest.mark.parametrize("typed", ["", "x = ", "tota"])
+async def test_an_avoided_start_gives_another(tiny_model, typed):
+    with loaded(tiny_model) as backend:
+        first = (await ask(backend, qwen_request(typed=typed))).pieces[0]
+        other = (await ask(backend, qwen_request(typed=typed, avoided=first))).pieces[0]
+    assert not other.startswith(first)
+    assert not first.startswith(other)

@@ -1,0 +1,97 @@
+"""Those who attempt the tasks."""
+
+import argparse
+from collections.abc import AsyncIterator, Awaitable, Callable
+from contextlib import asynccontextmanager
+from dataclasses import dataclass, replace
+
+from backends.interface import Backend
+from backends.local import LocalBackend
+from backends.spec import ModelSpec
+from benchmarks.accuracy.tasks import Task
+from benchmarks.peer import Peer, peer_server
+from completion.completer import Completer
+from completion.cursor import Cursor
+from infilld.settings.schema import Settings
+from infilld.settings.sources import Resolved
+from infilld.wiring import options_of
+
+MAX_TOKENS = 64
+
+
+@dataclass(frozen=True)
+class Outcome:
+    # None without a suggestion.
+    document: str | None
+    text: str
+    confidence: float = 1.0
+
+
+Arm = Callable[[Task], Awaitable[Outcome]]
+
+
+class _AllRead:
+    """Says that every prompt has been read, as it has when the user paused before typing."""
+
+    def __init__(self, backend: Backend) -> None:
+        self._backend = backend
+
+    def __getattr__(self, name: str) -> object:
+        return getattr(self._backend, name)
+
+    async def unread(self, requests: list[object]) -> list[int]:
+        return [0] * len(requests)
+
+
+class _NothingRead(_AllRead):
+    """Says that only the smallest prompt is quick, as in a cold file."""
+
+    async def unread(self, requests: list[object]) -> list[int]:
+        return [*[10**6] * (len(requests) - 1), 0]
+
+
+async def _ours(backend: Backend, name: str, task: Task) -> Outcome:
+    settings = Settings(
+        context_tokens=1024,
+        max_tokens=MAX_TOKENS,
+        max_ms=10**6,
+        min_confidence=0,
+        multiline="never" if task.is_one_line else "always",
+        cross_file=name != "one file",
+    )
+    options = replace(options_of(Resolved(settings, (), (), (), ())), falls_back=False)
+    cache = _NothingRead if name == "first prompt" else _AllRead
+    completer = Completer(
+        cache(backend), options, task.root.name if task.root else "project", task.root
+    )
+    cursor = Cursor.in_text(task.before + task.after, len(task.before), task.path, task.language)
+    await completer.index(60)
+    await completer.render(cursor)  # Finds the context, as idle time would have.
+    # Nothing is suggested unasked in front of a word, where many of the random spans end.
+    answer = await completer.complete(cursor, invoked=not task.is_one_line)
+    if (suggestion := answer.suggestion) is None:
+        return Outcome(None, "", answer.confidence)
+    document = task.before + suggestion.text + task.after[suggestion.replaces :]
+    return Outcome(document, suggestion.text, answer.confidence)
+
+
+async def _theirs(peer: Peer, task: Task) -> Outcome:
+    stop = {"stop": ["\n"]} if task.is_one_line else {"n_indent": 0}
+    reply = await peer.infill(
+        task.before, task.after, t_max_predict_ms=0, n_predict=MAX_TOKENS, **stop
+    )
+    text = reply["content"].rstrip() if task.is_one_line else reply["content"]
+    return Outcome(task.before + text + task.after if text.strip() else None, text)
+
+
+@asynccontextmanager
+async def started(name: str, flags: argparse.Namespace) -> AsyncIterator[Arm]:
+    if name == "llama-server":
+        async with peer_server(flags) as peer:
+            yield lambda task: _theirs(peer, task)
+        return
+    backend = LocalBackend(ModelSpec(str(flags.model), threads=flags.threads), lambda _: None)
+    try:
+        yield lambda task: _ours(backend, name, task)
+    finally:
+        await backend.close()

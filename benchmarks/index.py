@@ -1,0 +1,73 @@
+"""The index at 1,000 and 10,000 files: time, memory and lookups. It needs no model."""
+
+import random
+import re
+import subprocess
+import sys
+import tempfile
+import time
+from pathlib import Path
+
+import psutil
+
+from benchmarks.corpus import PACKAGES, passages
+from benchmarks.harness import percentile, print_table, progress
+from completion.context.library import Library, Room
+from completion.cursor import Cursor
+from tests.support.accepting import OPTIONS
+
+
+def write_repository(root: Path, count: int) -> None:
+    """Copies of the corpus, each with long names of its own, so that the vocabulary grows too."""
+    sources = [path for package in PACKAGES for path in package.sources()]
+    for number in range(count):
+        copy, source = number // len(sources), sources[number % len(sources)]
+        path = root / f"copy{copy}" / f"{source.parent.name}" / source.name
+        path.parent.mkdir(parents=True, exist_ok=True)
+        while path.exists():
+            path = path.with_stem(f"{path.stem}_")
+        path.write_text(re.sub(r"\b\w{12,}", rf"\g<0>{copy or ''}", source.read_text()))
+
+
+def measure(root: Path) -> str:
+    rng = random.Random(1)
+    lines = [
+        line
+        for p in PACKAGES
+        for path in p.sources(300)[:4]
+        for line in passages(p, path, 1, rng)[:10]
+    ]
+    process, library = psutil.Process(), Library(root)
+    resident, started = process.memory_info().rss, time.perf_counter()
+    library.scan()
+    built_s, lookups = time.perf_counter() - started, []
+    for line in lines:
+        cursor = Cursor.in_text(
+            line.before + line.after, len(line.before), "new", line.package.language
+        )
+        started = time.perf_counter()
+        library.search(cursor, [], OPTIONS, Room(750, 1500, 500))
+        lookups.append(1000 * (time.perf_counter() - started))
+    megabytes = (process.memory_info().rss - resident) / 1e6
+    return f"{built_s:.1f}|{megabytes:.0f}|{percentile(lookups, 50):.0f} / {percentile(lookups, 95):.0f}"
+
+
+def main() -> None:
+    if len(sys.argv) > 1:
+        print(measure(Path(sys.argv[1])))
+        return
+    rows = []
+    for count in (1_000, 10_000):
+        progress(f"{count} files")
+        with tempfile.TemporaryDirectory() as folder:
+            write_repository(Path(folder), count)
+            # In a new process, so that its memory is its own.
+            figures = subprocess.check_output(
+                [sys.executable, "-m", "benchmarks.index", folder], text=True
+            )
+        rows.append((f"{count:,}", *figures.strip().split("|")))
+    print_table(("Files", "Build, s", "Memory, MB", "Search, p50 / p95 ms"), rows)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,169 @@
+"""What enters a prompt from the rest of the repository, and what never does."""
+
+from dataclasses import replace
+
+import pytest
+
+from backends.interface import Marker
+from completion.completer import Completer
+from completion.context import library, walk
+from completion.context.index import Index
+from completion.context.outline import outline
+from completion.cursor import OpenFile
+from tests.support.accepting import OPTIONS, ScriptedBackend, cursor_in
+
+BILLING = '''
+class Invoice:
+    def __init__(self):
+        self.due_date = None
+
+    def add_surcharge(self, amount: int,
+                      reason: str) -> None:
+        """Prose."""
+        body_of_method()
+'''
+MAIN = "from billing import Invoice\n\ninvoice = Invoice()\ninvoice.‸\n"
+LEAK = "class Invoice:\n    def add_leaked(self): ...\n"
+
+
+@pytest.fixture
+def prompt_in(project):
+    async def prompt(files, drawn=MAIN, opened=(), backend=None, **options):
+        for name, text in files.items():
+            (project / name).parent.mkdir(parents=True, exist_ok=True)
+            (project / name).write_text(text)
+        options = replace(OPTIONS, **{"cross_file": True, **options})
+        completer = Completer(backend or ScriptedBackend(), options, "project", project)
+        await completer.index(60)
+        cursor = replace(cursor_in(drawn, path="main.py"), neighbours=lambda: list(opened))
+        return (await completer.render(cursor)).marked("{}")
+
+    return prompt
+
+
+async def test_signatures_of_what_is_imported_come_in_the_familys_format(prompt_in):
+    prompt = await prompt_in({"billing.py": BILLING, "main.py": "the_saved_copy = Invoice()"})
+    assert prompt.startswith("<|repo_name|>project\n<|file_sep|>billing.py\nclass Invoice:\n")
+    assert "    def add_surcharge(self, amount: int, reason: str) -> None:\n" in prompt
+    assert "self.due_date" in prompt
+    assert "the_saved_copy" not in prompt
+
+
+async def test_as_comments_where_the_family_has_no_format(prompt_in):
+    backend = ScriptedBackend(markers=("▁<PRE>", "▁<SUF>", "▁<MID>"))
+    prompt = await prompt_in({"billing.py": BILLING}, backend=backend)
+    assert prompt.startswith("▁<PRE># billing.py\n# class Invoice:\n")
+
+
+async def test_similar_code_is_found_without_an_import(prompt_in):
+    files = {f"other{n}.py": f"unrelated_{n} = {n}\n" for n in range(30)}
+    files["deep/jobs.py"] = (
+        "def run():\n    lease = acquire_lease(queue)\n    lease.renew(ttl=30)\n"
+    )
+    assert "lease.renew(ttl=30)" in await prompt_in(files, "lease = acquire_lease(queue)\n‸")
+
+
+async def test_an_open_document_beats_its_saved_copy_and_its_last_edit_counts(prompt_in):
+    unsaved = OpenFile("billing.py", "python", lambda: BILLING.replace("surcharge", "discount"))
+    edited = OpenFile("untitled", "python", lambda: "\n" * 40 + "just_edited()\n", edited_line=40)
+    prompt = await prompt_in({"billing.py": BILLING}, opened=[edited, unsaved])
+    assert ("add_discount" in prompt, "add_surcharge" in prompt) == (True, False)
+    assert "just_edited()" in prompt
+
+
+async def test_far_imports_and_headers_come_back(prompt_in):
+    filler = "".join(f"        step_{number}()\n" for number in range(400))
+    drawn = f"import tomllib\n\nclass Loader:\n    def load(self, path):\n{filler}        ‸"
+    far, _, near = (await prompt_in({}, drawn)).partition("<|fim_prefix|>")
+    assert "import tomllib\nclass Loader:\n    def load(self, path):\n" in far
+    assert "tomllib" not in near
+
+
+@pytest.mark.parametrize("is_open", [False, True])
+@pytest.mark.parametrize(
+    ("path", "more", "options"),
+    [
+        ("billing.py", {}, {"cross_file": False}),
+        ("billing.py", {}, {"exclude": (("bill*",),)}),
+        (".env.py", {}, {}),
+        (".ssh/billing.py", {}, {}),
+        ("out/billing.py", {".gitignore": "\\\nout/"}, {}),
+        ("a/billing.py", {"a/.gitignore": "/billing.py"}, {}),
+        ("billing.py", {".git/info/exclude": "*.py"}, {}),
+        ("node_modules/billing.py", {}, {}),
+        ("billing_pb2.py", {}, {}),
+    ],
+)
+async def test_what_never_enters(prompt_in, path, more, options, is_open):
+    opened = [OpenFile(path, "python", lambda: LEAK, 1)] * is_open
+    assert "leaked" not in await prompt_in({path: LEAK, **more}, opened=opened, **options)
+
+
+@pytest.mark.parametrize(
+    "text", ["# @generated\n" + LEAK, LEAK + "\0", LEAK + "x" * 9000, LEAK * 9000]
+)
+async def test_generated_binary_minified_and_huge_files_are_skipped(prompt_in, text):
+    assert "leaked" in await prompt_in({"billing.py": LEAK})
+    assert "leaked" not in await prompt_in({"billing.py": text})
+
+
+async def test_links_are_not_followed(prompt_in, project, tmp_path):
+    (tmp_path / "outside").mkdir()
+    (tmp_path / "outside" / "billing.py").write_text(LEAK)
+    (project / "billing.py").symlink_to(tmp_path / "outside" / "billing.py")
+    (project / "linked").symlink_to(tmp_path / "outside")
+    assert "leaked" not in await prompt_in({})
+    assert walk.read_source(project, "linked/billing.py") == ""
+
+
+async def test_typing_keeps_the_prompt_and_new_context_is_read_in_idle_time(project, monkeypatch):
+    monkeypatch.setattr(library, "_RESCAN_S", 0)
+    (project / "billing.py").write_text(BILLING)
+    backend = ScriptedBackend()
+    completer = Completer(backend, replace(OPTIONS, cross_file=True), "project", project)
+
+    async def rest_after(typed):
+        cursor = cursor_in(MAIN.replace("‸", f"{typed}‸"), path="main.py")
+        await completer.complete(cursor, invoked=False)
+        await completer.prepare(cursor)
+        return backend.requests[-1]
+
+    first = await rest_after("")
+    assert (await rest_after("add_surcharge(3, ")).segments == first.segments
+    (project / "rates.py").write_text("def late_fee(days): ...\n")
+    completer._prompter.library.scan()
+    later = await rest_after("add_surcharge(3, late_fee(")
+    assert later.background
+    assert later.cache_key != first.cache_key
+    assert any("late_fee(days)" in s.text for s in later.segments if not isinstance(s, Marker))
+
+
+def test_the_index_follows_changes():
+    index = Index()
+    for number in range(300):
+        index.put(f"file{number}", ["common", f"name{number}"])
+    assert index.best({"common": 1, "name299": 1}, 1) == ["file299"]
+    index.put("file299", ["renamed"])
+    index.remove("file7")
+    assert index.best({"name299": 1, "name7": 1, "renamed": 0.1}, 5) == ["file299"]
+
+
+@pytest.mark.parametrize(
+    ("code", "names"),
+    [
+        (
+            "export class A {\n  size = 1\n  get(k: K): V {\n    body()\n  }\n}",
+            ["A", "size", "get"],
+        ),
+        (
+            "typedef struct {\n  int width;\n} Box;\nint area(Box b) {\n  x();\n}",
+            ["Box", "width", "area"],
+        ),
+        ("type Box struct {\n}\nfunc (b *Box) Area() int {\n\tx()\n}", ["Box", "Area"]),
+        ("pub struct Box {\n    pub width: u8,\n}\npub fn area() {}", ["Box", "width", "area"]),
+        ("public class Box {\n    public int area() {\n        x();\n    }\n}", ["Box", "area"]),
+        ("local function area()\n  body()\nend\nfunction M.width()\nend", ["area", "width"]),
+    ],
+)
+def test_outlines(code, names):
+    assert [entry.name for entry in outline(code)] == names
