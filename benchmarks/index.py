@@ -49,7 +49,8 @@ def measure(root: Path) -> str:
         library.search(cursor, [], OPTIONS, Room(750, 1500, 500))
         lookups.append(1000 * (time.perf_counter() - started))
     megabytes = (process.memory_info().rss - resident) / 1e6
-    return f"{built_s:.1f}|{megabytes:.0f}|{percentile(lookups, 50):.0f} / {percentile(lookups, 95):.0f}"
+    p50, p95 = (percentile(lookups, share) for share in (50, 95))
+    return f"{built_s:.1f}|{megabytes:.0f}|{p50:.0f} / {p95:.0f}"
 
 
 def main() -> None:

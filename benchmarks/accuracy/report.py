@@ -40,7 +40,7 @@ def _difference(pairs: list[tuple[Record, Record]]) -> str:
 
 
 def print_confidence(records: Records) -> None:
-    """A one-line suggestion is shown if its confidence reaches the setting, so one run gives all."""
+    """A line is shown if its confidence reaches the setting, so one run gives every row."""
     shown = [
         record
         for name, arms in records.items()

@@ -1,11 +1,10 @@
 """What the code at the cursor is about."""
 
 import re
-from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from completion.context.names import IMPORT, NAME, defined_in, names_in, parts_of
+from completion.context.names import IMPORT, defined_in, names_in, parts_of
 from completion.context.surroundings import enclosing_headers
 from completion.cursor import Cursor
 
@@ -23,7 +22,9 @@ class Query:
     imported: set[str]
     # The words of the import lines, among which are the names of files.
     modules: set[str]
-    uses_in_file: Counter[str]
+    in_file: set[str]
+    # In the part of the file that the prompt has.
+    in_sight: set[str]
     defined_in_sight: set[str]
 
     @classmethod
@@ -49,7 +50,8 @@ class Query:
             line.removesuffix(stem).endswith((".", "->", "::")),
             names_in(imports),
             {word.lower() for word in re.findall(r"[\w-]+", imports)},
-            Counter(NAME.findall(cursor.before + cursor.after)),
+            names_in(cursor.before + cursor.after),
+            names_in(in_sight),
             defined_in(in_sight),
         )
 

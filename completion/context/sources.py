@@ -24,7 +24,7 @@ class Snippet:
 def signatures(
     query: Query, files: Mapping[str, str], imported: set[str], length: int
 ) -> list[Snippet]:
-    """The entries most relevant for their length, each under its owner, in the order of their files."""
+    """The entries most relevant for their length, each under its owner."""
     entries = [(path, entry) for path, text in files.items() for entry in outline(text)]
     frequency = Counter(part for _, entry in entries for part in entry.parts)
     rarity = {
@@ -65,11 +65,13 @@ def _relevance(entry: Entry, query: Query, rarity: Mapping[str, float]) -> float
         score = 0.5 * score + (1.5 if query.is_member else 0.5) * query.names.get(owner.name, 0)
     else:
         score += 1.5 * query.names.get(name, 0) ** 2 + 0.4 * (name in query.imported)
-        score += 0.3 * math.log(1 + query.uses_in_file[name])
+        score += 0.3 * (name in query.in_file)
     if query.stem and bool(owner) == query.is_member:
         is_begun = name.startswith(query.stem)
         score = score + min(len(query.stem), 6) / 2 if is_begun else score * 0.7
-    return score
+    # The prompt already shows how such a name is spelled and used.
+    is_familiar = name in query.in_sight and query.names.get(name, 0) < 1
+    return score * 0.4 if is_familiar else score
 
 
 def similar_code(query: Query, files: Mapping[str, str], length: int) -> list[Snippet]:

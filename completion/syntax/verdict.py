@@ -103,6 +103,8 @@ class _Region:
 
     def could_go_on_after(self, draft: Suggestion) -> bool:
         shown, nesting = clean.fitted(draft, self._cursor) or Suggestion(), self._cursor.nesting
+        if (self._cursor.line_before + shown.text).lstrip().startswith("@"):
+            return True  # A decorator.
         still_open = scan(shown.text, self._cursor.language, nesting.open).open
         owed = [
             o
