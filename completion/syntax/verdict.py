@@ -46,7 +46,9 @@ def judge(draft: Suggestion, cursor: Cursor, *, is_cut_short: bool, hit_limit: b
                 return Verdict(shorter)
     if is_cut_short and region.could_go_on_after(draft):
         return Verdict(draft)
-    return Verdict(draft, breaks_code=region.was_whole, is_doubtful=True)
+    # If nothing could finish the line, its fault is not the model's.
+    is_to_blame = region.was_whole or region.could_go_on_after(Suggestion())
+    return Verdict(draft, breaks_code=region.was_whole, is_doubtful=is_to_blame)
 
 
 def _shorter(draft: Suggestion) -> list[Suggestion]:

@@ -65,7 +65,7 @@ class Settings(BaseModel):
     """How long a keystroke waits for the next one before the model is asked."""
 
     cross_file: bool = True
-    """Whether the prompt may hold parts of other files."""
+    """Whether the prompt may hold parts of other files, and far parts of this one."""
 
     min_confidence: Share = 0.0
     """While typing, suggestions that the model is less sure of are not shown. 0 shows all."""

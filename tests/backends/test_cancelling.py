@@ -80,7 +80,7 @@ async def test_background_work_gives_way_and_then_resumes(backend, batches, tiny
     _, _, aborted, first_urgent, *rest = batches.take()
     assert not aborted.finished
     assert first_urgent.start == 1
-    assert next(batch for batch in rest if batch.size > 16).start == aborted.start
+    assert min(batch.start for batch in rest if batch.start > 32) == aborted.start
     for reply, request in zip(replies, (LONG, ELSEWHERE), strict=True):
         assert_same_but_for_near_ties(reply, await ask_cold(tiny_model, request))
 

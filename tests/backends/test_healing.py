@@ -40,7 +40,7 @@ def decode(typed, vocabulary, cache):
     """What the model has in its context after the marker, and the pieces that it sent."""
     request = Request((Marker(next(iter(vocabulary.markers))),), Text(typed, 200), "here", 3)
     decoding, pieces = Decoding(request, vocabulary, 256), []
-    for step in decoding.run(cache):
+    for step in decoding.run(cache, None):
         if isinstance(step, Need):
             start = min(cache.known(step.tokens), len(step.tokens) - 1)
             cache.evaluate(step.tokens + step.draft, start, 1 + len(step.draft))

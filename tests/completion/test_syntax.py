@@ -77,3 +77,7 @@ def test_code_that_is_broken_elsewhere_is_not_judged():
 def test_a_doubtful_end_to_a_half_typed_line_is_shown_only_when_asked_for():
     assert accept("x = ‸\n", model_says="1 +", invoked=False) is None
     assert accept("x = ‸\n", model_says="1 +", invoked=True) == "x = 1 +\n"
+
+
+def test_a_line_that_nothing_could_finish_is_not_judged():
+    assert accept("x = = pri‸\n", model_says="nt()", invoked=False) == "x = = print()\n"
