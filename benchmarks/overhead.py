@@ -2,6 +2,7 @@
 
 import argparse
 import asyncio
+import math
 import os
 import random
 import sys
@@ -11,10 +12,11 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from statistics import median
 
+from backends.interface import Backend, Request
 from benchmarks.corpus import PACKAGES, passages
 from benchmarks.harness import parser, percentile, print_table, private_engine, progress, window
 from benchmarks.windowed import Windowed
-from tests.backends.harness import ask, loaded, python_file, qwen_request
+from tests.backends.harness import Reply, ask, loaded, qwen_request
 
 Row = tuple[str, str]
 
@@ -121,9 +123,20 @@ class Bench:
 
 
 async def speculation(flags: argparse.Namespace) -> list[Row]:
+    repeats = (PACKAGES[0].root / "pygls/lsp/_base_server.py").read_text().split("\n    def ")
     prompts = {
-        "repetitive code": [(python_file(25), f"def get_{n}(") for n in (5, 6)],
-        "new code": [("", "def parse_duration(text):\n"), ("import sqlite3\n\n", "class Inbox:\n")],
+        "repetitive code": [
+            (
+                "\n    def ".join(["class Server:", *repeats[n : n + 2]]),
+                f"\n    def {repeats[n + 2][:30]}",
+            )
+            for n in (3, 9, 15)
+        ],
+        "new code": [
+            ("", "def parse_duration(text):\n"),
+            ("import sqlite3\n\n", "class Inbox:\n"),
+            ("", "function debounce(fn, wait) {\n"),
+        ],
     }
     rows = []
     with (
@@ -131,24 +144,27 @@ async def speculation(flags: argparse.Namespace) -> list[Row]:
         loaded(flags.model, threads=flags.threads, speculates=False) as plain,
     ):
         for kind, cases in prompts.items():
-            rates, same = [], 0
+            ratios, ties = [], []
             for prefix, typed in cases:
-                request = qwen_request(prefix, "\n", typed, max_tokens=80)
-                (text, rate), (plain_text, plain_rate) = [
+                request = qwen_request(prefix, "\n", typed, max_tokens=64)
+                (ours, rate), (theirs, plain_rate) = [
                     await _write(b, request) for b in (drafting, plain)
                 ]
-                rates.append(rate / plain_rate)
-                same += text == plain_text
-            result = f"{median(rates):.2f} times the rate; same text in {same} of {len(cases)}"
-            rows.append((f"Speculation on {kind}", result))
+                ratios.append(f"{rate / plain_rate:.2f}")
+                pairs = zip(ours.pieces, theirs.pieces, theirs.logprobs, strict=False)
+                ties += [f"{math.exp(logprob):.2f}" for a, b, logprob in pairs if a != b][:1]
+            text = f"parts at a token of probability {', '.join(ties)}" if ties else "is the same"
+            rows.append(
+                (f"Speculation on {kind}", f"{', '.join(ratios)} times the rate; the text {text}")
+            )
     return rows
 
 
-async def _write(backend, request) -> tuple[bytes, float]:
+async def _write(backend: Backend, request: Request) -> tuple[Reply, float]:
     await ask(backend, replace(request, max_tokens=0))
     started = time.perf_counter()
-    pieces = (await ask(backend, request)).pieces
-    return b"".join(pieces), len(pieces) / (time.perf_counter() - started)
+    reply = await ask(backend, request)
+    return reply, len(reply.pieces) / (time.perf_counter() - started)
 
 
 async def main() -> None:

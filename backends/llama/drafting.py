@@ -6,37 +6,39 @@ from itertools import takewhile
 import numpy as np
 
 LONGEST_DRAFT = 11
-_LONGEST_MATCH = 10
+# What it counts that the last token agrees, the one before it, and so on.
+_WEIGHTS = (3, 2, 1.5, 1, 1, 0.5, 0.5, 0.5)
+_BEST_MATCH = int(sum(_WEIGHTS))
+_GAP = -1
 _REWRITTEN = 64
 # How many guesses the starting hit rates are worth, and how many are remembered.
 _PRIOR_WEIGHT, _MEMORY = 20, 300
 # A draft must promise this much, since the estimates are rough.
-_WORTHWHILE = 1.05
+_WORTHWHILE = 1.1
 
 
 @dataclass(frozen=True)
 class Draft:
     tokens: list[int]
-    # How many tokens before it agree with the place that it was copied from.
+    # How well the tokens before it agree with the place that it was copied from.
     match: int = 0
 
 
 def looked_up(tokens: list[int], elsewhere: list[int]) -> Draft:
-    """What followed the longest earlier occurrence of the end of `tokens`; the last, in a tie."""
-    known = np.array([-1] * _LONGEST_MATCH + tokens + [-1] + elsewhere + [-1], np.int32)
-    own_end = _LONGEST_MATCH + len(tokens) - 1
-    ends = np.flatnonzero(known == tokens[-1])
-    ends = ends[(ends != own_end) & (known[ends + 1] >= 0)]
-    if not len(ends):
-        return Draft([])
-    match = 1
-    while match < min(_LONGEST_MATCH, len(tokens)):
-        longer = ends[known[ends - match] == tokens[-1 - match]]
-        if not len(longer):
-            break
-        ends, match = longer, match + 1
-    following = known[ends[-1] + 1 :][:LONGEST_DRAFT].tolist()
-    return Draft(list(takewhile(lambda token: token >= 0, following)), match)
+    """What followed the place most like the end of `tokens`; the last, in a tie.
+
+    Repeated code differs in a name or a number, so a match may have gaps.
+    """
+    reach = len(_WEIGHTS)
+    known = np.array([_GAP] * reach + tokens + [_GAP] + elsewhere + [_GAP], np.int32)
+    # For each position, how well the tokens before it match.
+    matches = np.zeros(len(known) - reach)
+    for back, (weight, token) in enumerate(zip(_WEIGHTS, reversed(tokens), strict=False), 1):
+        matches += weight * (known[reach - back : -back] == token)
+    matches[known[reach:] == _GAP] = 0
+    best = len(matches) - 1 - int(matches[::-1].argmax())
+    following = known[reach + best :][:LONGEST_DRAFT].tolist()
+    return Draft(list(takewhile(lambda token: token != _GAP, following)), int(matches[best]))
 
 
 class Drafter:
@@ -45,9 +47,11 @@ class Drafter:
     def __init__(self, read_s: float, write_s: float) -> None:
         # A token whose scores are wanted costs more than one that is only read.
         self._batch_s = [write_s + 1.4 * read_s * extra for extra in range(LONGEST_DRAFT + 1)]
-        # By the length of the match.
-        self._tries = [float(_PRIOR_WEIGHT)] * (_LONGEST_MATCH + 1)
-        self._hits = [_PRIOR_WEIGHT * match / (match + 2) for match in range(_LONGEST_MATCH + 1)]
+        # By the strength of the match.
+        self._tries = [float(_PRIOR_WEIGHT)] * (_BEST_MATCH + 1)
+        self._hits = [
+            _PRIOR_WEIGHT * 0.92 * (match / _BEST_MATCH) ** 1.3 for match in range(_BEST_MATCH + 1)
+        ]
         # The last generation's end. After a keystroke, the next one often takes it up again.
         self._last_written: list[int] = []
         self._writing: list[int] = []
@@ -63,7 +67,7 @@ class Drafter:
         best_length, best_rate = 0, _WORTHWHILE / self._batch_s[0]
         all_right, expected_tokens = 1.0, 1.0
         for length in range(1, len(draft.tokens) + 1):
-            match = min(draft.match + length - 1, _LONGEST_MATCH)
+            match = min(draft.match + length - 1, _BEST_MATCH)
             all_right *= self._hits[match] / self._tries[match]
             expected_tokens += all_right
             if (rate := expected_tokens / self._batch_s[length]) > best_rate:

@@ -18,18 +18,19 @@ from tests.backends.harness import (
 )
 
 
-def test_copies_what_followed_the_longest_match():
-    assert looked_up([1, 2, 3, 4, 9, 3, 5, 2, 3], []) == Draft([4, 9, 3, 5, 2, 3], match=2)
-    assert looked_up([1, 2], [7, 2, 8]) == Draft([8], match=1)
+def test_copies_what_followed_the_best_match():
+    assert looked_up([1, 2, 3, 4, 9, 3, 5, 2, 3], []) == Draft([4, 9, 3, 5, 2, 3], match=5)
+    assert looked_up([1, 2], [7, 2, 8]) == Draft([8], match=3)
+    assert looked_up([1, 2, 3, 4, 5, 1, 2, 3, 9], []).tokens[0] == 5
     assert looked_up([1, 2], []) == Draft([])
 
 
 def test_drafts_less_as_guesses_fail_or_batches_cost_more():
-    draft = Draft(list(range(8)), match=6)
+    draft = Draft(list(range(8)), match=8)
     wrong, slow = Drafter(0.01, 0.05), Drafter(0.01, 0.05)
     assert len(wrong.worth_checking(draft)) >= 3
     for _ in range(100):
-        wrong.note_token([*range(6), 50, 60, *range(6)], 99)
+        wrong.note_token([*range(5), 50, 60, *range(5)], 99)
         for size in range(2, 10):
             slow.note_batch(size, 0.05 * size)
     assert wrong.worth_checking(draft) == slow.worth_checking(draft) == []
