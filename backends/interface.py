@@ -110,6 +110,8 @@ class ModelInfo:
     can_fork: bool = False
     # Why it runs slower than this machine allows, and the fix.
     warning: str = ""
+    # Whether other people wait for it too, so that nothing should be generated on a guess.
+    is_shared: bool = False
 
 
 @dataclass(frozen=True)

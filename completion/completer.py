@@ -80,7 +80,7 @@ class Completer:
         model = await self._backend.describe()
         if not model.repeatable:
             return
-        if shown:
+        if shown and not model.is_shared:
             ahead = policy.place_after(shown, cursor, self.options)
             if not self._memory.recall(ahead, self.options):
                 await self._generate(ahead, model, "idle")

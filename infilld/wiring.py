@@ -8,10 +8,12 @@ from backends.daemon.address import IS_SUPPORTED, Address
 from backends.daemon.client import DaemonBackend
 from backends.interface import Backend, Condition, Report
 from backends.local import LocalBackend
+from backends.remote.endpoint import Endpoint
 from backends.replay import ReplayBackend
 from backends.spec import ModelSpec
 from completion import lookup
 from completion.options import Options
+from completion.prompt.served import FORMATS
 from infilld import __version__
 from infilld.flags import Flags
 from infilld.settings.schema import Settings
@@ -26,11 +28,13 @@ _USUAL_WINDOW = 4096
 class BackendChoice:
     """Equal choices give equal backends, so a change of settings reloads only when it must."""
 
-    spec: ModelSpec
+    spec: ModelSpec | Endpoint
     flags: Flags
 
     @classmethod
     def of(cls, settings: Settings, flags: Flags) -> "BackendChoice":
+        if settings.endpoint:
+            return cls(_endpoint_of(settings), flags)
         needed = (unless_auto(settings.context_tokens) or 0) + settings.max_tokens
         spec = ModelSpec(
             settings.model,
@@ -44,11 +48,28 @@ class BackendChoice:
     def open(self, report: Report) -> Backend:
         if self.flags.replay:
             return ReplayBackend(self.flags.replay, report)
+        if isinstance(self.spec, Endpoint):
+            # httpx is slow to import.
+            from backends.remote.backend import RemoteBackend
+
+            return RemoteBackend(self.spec, report)
         if self.spec.model == "auto":
             report = partial(_report_with_stand_in, report)
         if self.flags.standalone or not IS_SUPPORTED:
             return LocalBackend(self.spec, report)
         return LocalBackend(self.spec, report, partial(DaemonBackend, Address.of(__version__)))
+
+
+def _endpoint_of(settings: Settings) -> Endpoint:
+    return Endpoint(
+        settings.endpoint,
+        FORMATS,
+        settings.api,
+        settings.api_key,
+        settings.ca_file,
+        unless_auto(settings.model),
+        unless_auto(settings.fim_format),
+    )
 
 
 def _report_with_stand_in(report: Report, condition: Condition) -> None:
@@ -73,7 +94,7 @@ def options_of(resolved: Resolved) -> Options:
         disabled_languages=resolved.disabled_languages,
         cross_file=settings.cross_file,
         debounce_ms=unless_auto(settings.debounce_ms),
-        falls_back=settings.model == "auto",
+        falls_back=settings.model == "auto" and not settings.endpoint,
     )
 
 

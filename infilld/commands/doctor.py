@@ -7,10 +7,11 @@ from pathlib import Path
 
 from backends.gpu import advice
 from backends.gpu.survey import build_kind
-from backends.interface import BackendError
+from backends.interface import Backend, BackendError
+from backends.remote.probe import probe
 from completion.completer import Completer
 from completion.cursor import Cursor
-from completion.prompt.families import family_of
+from completion.prompt.families import Family, family_of
 from completion.roots import root_of
 from infilld import __version__
 from infilld.flags import Flags
@@ -44,7 +45,7 @@ async def doctor(flags: Flags) -> int:
     findings = _Findings()
     findings.ok("install", f"infilld {__version__} on Python {platform.python_version()}")
     resolved = _check_settings(findings, flags)
-    if _check_llama(findings):
+    if resolved.settings.endpoint or _check_llama(findings):
         try:
             await _check_model(findings, resolved, flags)
         except BackendError as error:
@@ -83,6 +84,16 @@ def _check_llama(findings: _Findings) -> bool:
     return True
 
 
+async def _check_prompts(findings: _Findings, backend: Backend, family: Family) -> None:
+    try:
+        if await probe(backend, family.frame_markers):
+            findings.ok("prompt", "The FIM tokens arrive whole, and no template is added.")
+        else:
+            findings.warn("prompt", "The server gives no token counts, so it cannot be checked.")
+    except BackendError as error:
+        findings.fail("prompt", str(error))
+
+
 async def _check_model(findings: _Findings, resolved: Resolved, flags: Flags) -> None:
     backend = BackendChoice.of(resolved.settings, flags).open(show_download)
     options = replace(
@@ -90,8 +101,11 @@ async def _check_model(findings: _Findings, resolved: Resolved, flags: Flags) ->
     )
     completer = Completer(backend, options, "doctor")
     model = await completer.check()
-    family = family_of(model, options.fim_format).name
-    findings.ok("model", f"{model.name}, {family} format, on {model.device}")
+    family = family_of(model, options.fim_format)
+    findings.ok("model", f"{model.name}, {family.name} format, on {model.device}")
+    if resolved.settings.endpoint:
+        findings.ok("server", f"{model.backend}, with a window of {model.window} tokens")
+        await _check_prompts(findings, backend, family)
     if model.warning and model.warning != advice.for_unused_gpu():
         findings.warn("model", model.warning)
     cursor = Cursor.in_text(_SAMPLE, len(_SAMPLE), "add.py", "python")

@@ -32,7 +32,7 @@ class Layer:
 
 
 def from_mapping(given: object, source: str, folder: Path) -> Layer:
-    """A relative model path starts at `folder`."""
+    """A relative path starts at `folder`."""
     # Lua cannot tell an empty table from an empty list.
     if given is None or given == []:
         return Layer()
@@ -46,10 +46,12 @@ def from_mapping(given: object, source: str, folder: Path) -> Layer:
             try:
                 values[key] = getattr(Settings.model_validate({key: value}), key)
             except ValidationError:
-                shown = "that" if key == "api_key" else f"{value!r:.60}"
+                shown = "that" if key in ("api_key", "endpoint") else f"{value!r:.60}"
                 errors.append(f"{key} in {source} cannot be {shown}. Use {allowed_values(key)}.")
     if "model" in values:
         values["model"] = _anchored(values["model"], folder)
+    if values.get("ca_file"):
+        values["ca_file"] = str(_path_from(folder, values["ca_file"]))
     return Layer(values, tuple(errors))
 
 
@@ -106,5 +108,9 @@ def _unknown(key: object, source: str) -> str:
 def _anchored(model: str, folder: Path) -> str:
     if model == "auto" or model in PRESETS or model.startswith("hf:"):
         return model
-    path = folder / os.path.expanduser(model)  # noqa: PTH111 (Path's raises for an unknown user)
+    path = _path_from(folder, model)
     return str(path) if model.lower().endswith(".gguf") or os.path.lexists(path) else model
+
+
+def _path_from(folder: Path, name: str) -> Path:
+    return folder / os.path.expanduser(name)  # noqa: PTH111 (Path's raises for an unknown user)

@@ -8,6 +8,7 @@ from pathspec import GitIgnoreSpec
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator
 from pydantic_settings import NoDecode
 
+from backends.remote.endpoint import Api
 from completion.prompt.families import FAMILIES
 
 
@@ -24,15 +25,30 @@ Auto = Literal["auto"]
 Names = Annotated[tuple[str, ...], NoDecode, BeforeValidator(_as_list)]
 Share = Annotated[float, Field(ge=0, le=1)]
 
+# The endpoint is shown in statuses and errors, so it may have no password and no query.
+_URL_WITHOUT_SECRETS = r"^(https?://[^\s/@?#]+(/[^\s?#]*)?)?$"
+
 # A cloned repository must not choose what runs, or where code is sent.
-USER_ONLY = frozenset({"model", "endpoint", "api", "api_key"})
+USER_ONLY = frozenset({"model", "endpoint", "api", "api_key", "ca_file"})
 
 
 class Settings(BaseModel):
     model_config = ConfigDict(extra="forbid", frozen=True, use_attribute_docstrings=True)
 
     model: Annotated[str, Field(min_length=1)] = "auto"
-    """A preset's name, a `.gguf` path, or `hf:OWNER/REPO/FILE`."""
+    """A preset's name, a `.gguf` path, or `hf:OWNER/REPO/FILE`. With `endpoint`, a served model."""
+
+    endpoint: Annotated[str, Field(pattern=_URL_WITHOUT_SECRETS)] = ""
+    """The URL of a team's server, with or without `/v1`. Empty runs the model on this machine."""
+
+    api: Api = "auto"
+    """The engine at `endpoint`. `openai` is any other with `/v1/completions`."""
+
+    api_key: Annotated[str, Field(pattern=r"^[!-~]*$", repr=False)] = ""
+    """The key for `endpoint`, sent as a bearer token."""
+
+    ca_file: str = ""
+    """A PEM file with a private certificate authority to trust for `endpoint`."""
 
     fim_format: str = Field("auto", json_schema_extra={"enum": ["auto", *FAMILIES]})
     """The prompt format. `auto` tells it from the model's vocabulary."""

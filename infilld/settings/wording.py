@@ -23,6 +23,10 @@ def _described(schema: dict[str, Any]) -> str:
             return f"{number} from {least}{most}"
         case {"type": "boolean"}:
             return "`true` or `false`"
+        case {"pattern": pattern} if "://" in pattern:
+            return "an `http://` or `https://` URL without a password or a query"
+        case {"pattern": _}:
+            return "ASCII text without spaces"
         case {"type": "array"}:
             return "a list of names or patterns"
         case _:

@@ -1,0 +1,1 @@
+"""Engines that a team already runs, reached over HTTP."""

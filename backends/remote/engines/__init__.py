@@ -1,0 +1,1 @@
+"""One file for each dialect of raw completion."""

@@ -1,0 +1,46 @@
+"""The two shapes in which servers give log-probabilities."""
+
+from collections.abc import Sequence
+
+from pydantic import BaseModel
+
+from backends.remote.engine import Token
+
+
+class Scored(BaseModel):
+    token: str = ""
+    # Null stands for minus infinity, which JSON lacks.
+    logprob: float | None = None
+    top_logprobs: list["Scored"] | None = None
+
+
+class Logprobs(BaseModel):
+    """OpenAI's completions have parallel lists. Some servers use the shape of its chats."""
+
+    tokens: list[str] = []
+    token_logprobs: list[float | None] = []
+    top_logprobs: list[dict[str, float] | None] | None = None
+    content: list[Scored] | None = None
+
+    @property
+    def steps(self) -> list[Scored]:
+        tops = self.top_logprobs or [None] * len(self.tokens)
+        return self.content or [
+            Scored(
+                token=token,
+                logprob=logprob,
+                top_logprobs=[Scored(token=t, logprob=p) for t, p in (top or {}).items()],
+            )
+            for token, logprob, top in zip(self.tokens, self.token_logprobs, tops, strict=False)
+        ]
+
+
+def token_of(text: str, steps: Sequence[Scored]) -> Token:
+    """A chunk has several steps when the server held text back, or ran ahead of the network."""
+    logprob = min(sum(step.logprob or 0.0 for step in steps), 0.0)
+    if len(steps) != 1:
+        return Token(text, logprob)
+    others = [each for each in steps[0].top_logprobs or () if each.token != steps[0].token]
+    return Token(
+        text, logprob, tuple((o.token, o.logprob) for o in others if o.logprob is not None)
+    )

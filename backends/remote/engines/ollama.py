@@ -1,0 +1,118 @@
+"""Ollama: text to `/api/generate` in raw mode, which skips the model's template."""
+
+import re
+from collections.abc import AsyncGenerator
+from contextlib import aclosing
+from dataclasses import dataclass
+from typing import Self
+
+from pydantic import BaseModel, Field
+
+from backends.interface import Finish, Usage
+from backends.remote import estimates
+from backends.remote.catalogue import Card
+from backends.remote.engine import RIVALS, Healing, Order, Reply
+from backends.remote.engines.logprobs import Scored, token_of
+from backends.remote.faults import cut_off
+from backends.remote.link import Link
+from backends.remote.text_prompts import TextPrompts, without_breakers
+
+# For releases that do not say how they loaded the model.
+_ASSUMED_WINDOW = 2048
+# GGUF's token types.
+_CONTROL, _USER_DEFINED = 3, 4
+# Some vocabularies define HTML tags and runs of spaces, which are code.
+_NOT_CODE = re.compile(r"<.*[_|｜\[A-Z].*>")
+# After about this many equal tokens, Ollama ends the stream without a word.
+_MOST_REPEATS = 30
+
+
+class _Vocabulary(BaseModel):
+    tokens: list[str] = Field(alias="tokenizer.ggml.tokens")
+    types: list[int] = Field([], alias="tokenizer.ggml.token_type")
+
+    def markers(self, known: list[str]) -> list[str]:
+        special = [
+            token
+            for token, kind in zip(self.tokens, self.types, strict=False)
+            if kind == _CONTROL or (kind == _USER_DEFINED and _NOT_CODE.fullmatch(token))
+        ]
+        return sorted({*special, *set(known).intersection(self.tokens)})
+
+
+class _Shown(BaseModel):
+    vocabulary: _Vocabulary = Field(alias="model_info")
+
+
+class _Loaded(BaseModel):
+    name: str
+    context_length: int = 0
+
+
+class _Running(BaseModel):
+    models: list[_Loaded]
+
+
+class _Chunk(BaseModel):
+    done: bool
+    response: str = ""
+    logprobs: list[Scored] = []
+    done_reason: str = ""
+    prompt_eval_count: int = 0
+
+
+@dataclass(frozen=True)
+class Ollama:
+    link: Link
+    model: str
+    prompts: TextPrompts
+    window: int
+    healings: tuple[Healing, ...] = ("hoped",)
+
+    @classmethod
+    async def connect(cls, link: Link, card: Card) -> Self:
+        shown = await link.ask("/api/show", _Shown, {"model": card.id, "verbose": True})
+        prompts = TextPrompts(
+            shown.vocabulary.markers(link.endpoint.known_markers),
+            estimates.ByVocabulary(shown.vocabulary.tokens),
+        )
+        # Asking for a window would reload the model for everybody, so it is loaded as it is set.
+        await link.ask("/api/generate", _Chunk, {"model": card.id, "stream": False})
+        running = await link.ask("/api/ps", _Running)
+        windows = [each.context_length for each in running.models if each.name == card.id]
+        return cls(link, card.id, prompts, min(windows, default=0) or _ASSUMED_WINDOW)
+
+    async def complete(self, order: Order) -> AsyncGenerator[Reply, None]:
+        body = {
+            "model": self.model,
+            "prompt": order.prompt.content,
+            "raw": True,
+            # Else it would cut a long prompt's start, and the first marker with it.
+            "truncate": False,
+            "logprobs": True,
+            "top_logprobs": RIVALS,
+            "options": {
+                "num_predict": order.max_tokens,
+                "stop": order.stops,
+                "temperature": 0,
+                "repeat_penalty": 1,
+                "frequency_penalty": 0,
+                "presence_penalty": 0,
+            },
+        }
+        is_finished, last, repeats = False, "", 0
+        async with aclosing(self.link.stream("/api/generate", _Chunk, body)) as chunks:
+            async for chunk in chunks:
+                token = token_of(chunk.response, chunk.logprobs)
+                if chunk.response and (kept := without_breakers(token)):
+                    yield kept
+                repeats = repeats + 1 if chunk.response.strip() == last else 0
+                last = chunk.response.strip()
+                if chunk.done:
+                    is_finished = True
+                    yield Usage(chunk.prompt_eval_count)
+                    yield Finish("length" if chunk.done_reason == "length" else "stop")
+        if not is_finished:
+            if repeats < _MOST_REPEATS - 1:
+                raise cut_off(self.link.endpoint)
+            yield Finish("length")
