@@ -1,0 +1,30 @@
+import pytest
+
+from backends.remote.backend import RemoteBackend
+from backends.remote.endpoint import Endpoint
+from completion.prompt.served import FORMATS
+from tests.backends.remote.stand_in import StandIn
+
+
+@pytest.fixture
+def conditions():
+    return []
+
+
+@pytest.fixture
+async def connect(conditions):
+    backends = []
+
+    def backend_at(url, **settings):
+        backends.append(RemoteBackend(Endpoint(url, FORMATS, **settings), conditions.append))
+        return backends[-1]
+
+    yield backend_at
+    for backend in backends:
+        await backend.close()
+
+
+@pytest.fixture
+def server():
+    with StandIn().serving() as server:
+        yield server
