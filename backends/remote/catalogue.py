@@ -5,7 +5,14 @@ from pathlib import PurePath
 from pydantic import BaseModel
 
 from backends.remote.endpoint import Api, Endpoint
-from backends.remote.faults import MalformedError, NotFoundError, RefusedError, ServerError, quoted
+from backends.remote.faults import (
+    MalformedError,
+    NotFoundError,
+    RefusedError,
+    ServerError,
+    TurnedAwayError,
+    quoted,
+)
 from backends.remote.link import Link
 
 _API_BY_OWNER: dict[str, Api] = {"llamacpp": "llama-server", "vllm": "vllm"}
@@ -78,7 +85,7 @@ async def api_of(link: Link, card: Card) -> Api:
         return _API_BY_OWNER[card.owned_by]
     try:
         await link.ask("/api/version", _OllamaVersion)
-    except (NotFoundError, RefusedError, MalformedError):
+    except (NotFoundError, RefusedError, MalformedError, TurnedAwayError):
         return "openai"
     # Its OpenAI-style route would wrap the prompt in the model's template.
     return "ollama"

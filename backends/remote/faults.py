@@ -27,6 +27,10 @@ class NotFoundError(ServerError):
     """The server lacks a route or a model."""
 
 
+class TurnedAwayError(ServerError):
+    """The server wants another key, or another address."""
+
+
 class MalformedError(ServerError):
     def __init__(self, endpoint: Endpoint, route: str) -> None:
         super().__init__(
@@ -42,10 +46,12 @@ def of_status(response: httpx.Response, endpoint: Endpoint) -> BackendError:
     root, status = endpoint.root, response.status_code
     if status in (401, 403):
         fix = "Check api_key." if endpoint.key else "Set api_key."
-        return ServerError(f"{root} denied access ({status}). {fix}")
+        return TurnedAwayError(f"{root} denied access ({status}). {fix}")
     if 300 <= status < 400:
         target = quoted(response.headers.get("location", "another address"), endpoint)
-        return ServerError(f"{root} redirects to {target}. If you trust that, set endpoint to it.")
+        return TurnedAwayError(
+            f"{root} redirects to {target}. If you trust that, set endpoint to it."
+        )
     pause_s = _retry_after_s(response.headers.get("retry-after", ""))
     if status == 429:
         when = f"in {pause_s:.0f} s" if pause_s else "shortly"

@@ -6,6 +6,7 @@ from dataclasses import replace
 
 from backends.interface import BackendError, Event, Finish, Request, Usage
 from backends.remote.engine import Engine, Order, Token
+from backends.remote.faults import RefusedError
 from backends.remote.healing import DisagreementError, Retyping, last_word
 
 
@@ -14,7 +15,9 @@ async def generate(engine: Engine, request: Request) -> AsyncGenerator[Event, No
     word = last_word(request.typed.text)
     tries = [(word, healing == "forced") for healing in engine.healings if word]
     for retyped, is_forced in (*tries, ("", False)):
-        with suppress(DisagreementError):
+        # A server may have been built without the means to force an answer.
+        passed_over = (DisagreementError, RefusedError) if is_forced else (DisagreementError,)
+        with suppress(*passed_over):
             async with aclosing(_try(engine, request, retyped, is_forced=is_forced)) as events:
                 async for event in events:
                     yield event

@@ -41,6 +41,5 @@ def token_of(text: str, steps: Sequence[Scored]) -> Token:
     if len(steps) != 1:
         return Token(text, logprob)
     others = [each for each in steps[0].top_logprobs or () if each.token != steps[0].token]
-    return Token(
-        text, logprob, tuple((o.token, o.logprob) for o in others if o.logprob is not None)
-    )
+    rivals = tuple((each.token, each.logprob) for each in others if each.logprob is not None)
+    return Token(text, logprob, rivals)

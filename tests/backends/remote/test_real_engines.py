@@ -3,6 +3,7 @@ from dataclasses import replace
 import pytest
 
 from backends.interface import BackendError, Text
+from backends.remote import estimates
 from backends.remote.probe import probe
 from completion.prompt.families import FAMILIES, family_of
 from tests.backends.harness import (
@@ -137,6 +138,14 @@ async def test_budgets_hold_on_ollama(connect, ollama_url):
         ),
     )
     assert 100 < (await ask(completer._backend, request)).usage.prompt_tokens <= 300
+
+
+async def test_ollama_may_not_cut_a_prompt_that_was_counted_too_low(
+    connect, ollama_url, monkeypatch
+):
+    monkeypatch.setattr(estimates.ByVocabulary, "__call__", lambda *_: 1)
+    with pytest.raises(BackendError, match="lower context_tokens"):
+        await ask(connect(ollama_url, model="tiny"), qwen_request(python_file(1000)))
 
 
 async def test_the_probe_finds_a_template(connect, ollama_url):

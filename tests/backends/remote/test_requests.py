@@ -62,6 +62,19 @@ async def test_checks_the_answer_against_the_typing(connect, server, first, show
     assert (await ask(connect(server.url), qwen_request(typed="  retur"))).pieces == [shown]
 
 
+@pytest.mark.parametrize(
+    ("owner", "refused"), [("vllm", "structured_outputs"), ("somebody", "logprobs")]
+)
+async def test_does_without_what_a_server_refuses(connect, server, owner, refused):
+    def strict(handler):
+        is_refused = refused in server.completions[-1]
+        chunk = 'data: {"choices": [{"text": "!", "finish_reason": "stop"}]}'
+        handler.reply(*((400, "") if is_refused else (200, chunk)))
+
+    server.owner, server.fault = owner, strict
+    assert (await ask(connect(server.url), qwen_request(typed="a"))).pieces == [b"!"]
+
+
 async def test_keeps_its_connection_and_reports_the_cache(connect, server):
     backend = connect(server.url)
     await backend.describe()
