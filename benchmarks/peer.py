@@ -2,7 +2,6 @@
 
 import argparse
 import asyncio
-import socket
 import subprocess
 from collections.abc import AsyncIterator
 from contextlib import asynccontextmanager, suppress
@@ -12,6 +11,7 @@ from typing import Any
 import httpx
 
 from completion.lines import depth
+from tests.support.engines import free_port
 
 
 @dataclass(frozen=True)
@@ -36,11 +36,6 @@ class Peer:
         }
         reply = await self.http.post("/infill", json=request | changes)
         return reply.raise_for_status().json()
-
-
-def free_port() -> int:
-    with socket.create_server(("127.0.0.1", 0)) as probe:
-        return probe.getsockname()[1]
 
 
 @asynccontextmanager
