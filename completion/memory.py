@@ -21,15 +21,13 @@ class _Memo:
     draft: Suggestion
     answer: Answer
 
-    def remainder_at(self, cursor: Cursor) -> Suggestion | None:
-        """An edit to any text that the model saw makes the frame no longer fit."""
+    def typed_since(self, cursor: Cursor) -> str | None:
+        """None if that is not the draft's start, or if any text that the model saw has changed."""
         origin, typed = self.prompt.typed.text, self.prompt.frame.typed_at(cursor)
         if typed is None or not typed.text.startswith(origin):
             return None
-        typed_since = typed.text[len(origin) :]
-        if not self.draft.text.startswith(typed_since):
-            return None
-        return clean.fitted(self.draft.after(len(typed_since)), cursor)
+        since = typed.text[len(origin) :]
+        return since if self.draft.text.startswith(since) else None
 
 
 class Memory:
@@ -37,12 +35,15 @@ class Memory:
         self._memos: deque[_Memo] = deque(maxlen=_KEPT)
 
     def keep(self, prompt: Prompt, options: Options, draft: Suggestion, answer: Answer) -> None:
-        if answer.suggestion:
-            self._memos.append(_Memo(prompt, options, draft, answer))
+        self._memos.append(_Memo(prompt, options, draft, answer))
 
     def recall(self, cursor: Cursor, options: Options) -> Answer | None:
         for memo in reversed(self._memos):
-            if memo.options == options and (suggestion := memo.remainder_at(cursor)):
+            if memo.options != options or (typed := memo.typed_since(cursor)) is None:
+                continue
+            suggestion = clean.fitted(memo.draft.after(len(typed)), cursor)
+            # That there was no suggestion holds only at the very same place.
+            if suggestion or not typed:
                 answer, tokens = memo.answer, memo.answer.cost.prompt_tokens
                 cost = Cost(tokens, cached_tokens=tokens, from_memory=True)
                 return Answer(suggestion, answer.backend, answer.finish_reason, cost)

@@ -84,7 +84,7 @@ class Prompter:
                 self._backend, selection.snippets, cursor.language, plan.shape.sketch_tokens
             )
             if is_first:
-                del layouts.full[1:]
+                layouts.demote_older()
         layouts.searched_for = names if was_indexed else {""}
 
     async def soonest(self, plan: Plan, layouts: list[Layout]) -> Request:

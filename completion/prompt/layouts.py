@@ -42,6 +42,11 @@ class Layouts:
         """About how many characters of other files fit."""
         return max(int(3.2 * self.snippet_budget) - len(self._own.text), 0)
 
+    def demote_older(self) -> None:
+        """A layout from before the first search may have been read, but is not the full context."""
+        self.sketches[:0] = self.full[1:]
+        del self.full[1:]
+
     async def lay_out(
         self,
         backend: Backend,

@@ -167,3 +167,19 @@ def test_the_index_follows_changes():
 )
 def test_outlines(code, names):
     assert [entry.name for entry in outline(code)] == names
+
+
+async def test_the_prompt_that_was_read_answers_until_the_context_has_been(project):
+    class Reader(ScriptedBackend):
+        async def unread(self, requests):
+            return [0 if r.segments == self.requests[0].segments else 500 for r in requests]
+
+    (project / "billing.py").write_text(BILLING)
+    backend = Reader()
+    completer = Completer(backend, replace(OPTIONS, cross_file=True), "project", project)
+    for typed, invoked in (("", False), ("a", False), ("ad", True)):
+        cursor = cursor_in(MAIN.replace("‸", f"{typed}‸"), path="main.py")
+        await completer.complete(cursor, invoked=invoked)
+        await completer.prepare(cursor)
+    first, second, by_hand = (r.segments for r in backend.requests if not r.background)
+    assert first == second != by_hand

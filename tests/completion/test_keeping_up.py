@@ -132,3 +132,11 @@ def test_only_a_burst_that_outruns_the_model_is_debounced(cost_s, gap_s, waits):
         debounce.answered(cost_s)
     assert debounce.wait_s(100) == 0
     assert bool(debounce.wait_s(100 + gap_s)) == waits
+
+
+async def test_that_there_was_no_suggestion_is_remembered_for_that_place_alone():
+    backend = ScriptedBackend()
+    completer = completer_on(backend)
+    for document in ("x = ‸", "x = a‸", "x = ‸"):
+        assert await typed(completer, document) is None
+    assert len(backend.requests) == 2
