@@ -16,7 +16,7 @@ from backends.interface import Backend, Request
 from benchmarks.corpus import PACKAGES, passages
 from benchmarks.harness import parser, percentile, print_table, private_engine, progress, window
 from benchmarks.windowed import Windowed
-from tests.backends.harness import Reply, ask, loaded, qwen_request
+from tests.backends.harness import Reply, ask, loaded, python_file, qwen_request
 
 Row = tuple[str, str]
 
@@ -125,13 +125,14 @@ class Bench:
 async def speculation(flags: argparse.Namespace) -> list[Row]:
     repeats = (PACKAGES[0].root / "pygls/lsp/_base_server.py").read_text().split("\n    def ")
     prompts = {
-        "repetitive code": [
+        "look-alike methods of pygls": [
             (
                 "\n    def ".join(["class Server:", *repeats[n : n + 2]]),
                 f"\n    def {repeats[n + 2][:30]}",
             )
             for n in (3, 9, 15)
         ],
+        "functions that differ in a number": [(python_file(25), f"def get_{n}(") for n in (5, 6)],
         "new code": [
             ("", "def parse_duration(text):\n"),
             ("import sqlite3\n\n", "class Inbox:\n"),

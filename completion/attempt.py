@@ -55,6 +55,8 @@ class Attempt:
                         limit.reschedule(deadline)
         except TimeoutError:
             output.end("time")
+        # Lets the backend hear of the stop before the parsing that follows holds up the loop.
+        await asyncio.sleep(0)
 
     def forks(self) -> list[Fork]:
         """At the first line's uncertain tokens, the least certain first."""

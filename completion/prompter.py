@@ -81,7 +81,7 @@ class Prompter:
         selection = await self.library.select(cursor, options, room)
         if is_outdated(layouts.snippets, selection, cursor):
             await layouts.lay_out(
-                self._backend, selection.snippets, cursor.language, plan.shape.sketch_tokens
+                self._backend, selection.snippets, cursor, plan.shape.sketch_tokens
             )
             if is_first:
                 layouts.demote_older()

@@ -24,6 +24,8 @@ from lsp.workspace import Workspace
 Result = TypeVar("Result")
 
 _HEAD_LENGTH = 1600
+# Idle work takes every core, so the editor gets this long to read its reply first.
+_REPLY_FIRST_S = 0.01
 
 
 class Suggestions:
@@ -81,6 +83,7 @@ class Suggestions:
 
     def _prepare(self, document: Document, cursor: Cursor, shown: Suggestion | None = None) -> None:
         async def prepare() -> None:
+            await asyncio.sleep(_REPLY_FIRST_S)
             # The next request reports what is wrong.
             with suppress(BackendError):
                 await self._service.setup_for(document.root).completer.prepare(cursor, shown)

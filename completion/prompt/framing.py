@@ -76,7 +76,7 @@ async def new_prompt(
         last.layouts.sketch_key if last else uuid4().hex,
     )
     await layouts.lay_out(
-        backend, last.layouts.snippets if last else (), cursor.language, shape.sketch_tokens
+        backend, last.layouts.snippets if last else (), cursor, shape.sketch_tokens
     )
     frame = Frame(
         path=cursor.path,

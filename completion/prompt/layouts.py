@@ -5,11 +5,12 @@ from uuid import uuid4
 
 from backends.interface import Backend
 from completion.context.sources import Snippet
-from completion.languages import Language
+from completion.context.surroundings import likest_lines
+from completion.cursor import Cursor
 from completion.prompt.parts import Parts, Segments, tokens_of, with_snippets
-from completion.prompt.window import fit
+from completion.prompt.window import Window, fit
 
-_SKETCH_SUFFIX_SHARE = 0.3
+_SKETCH_SUFFIX_SHARE = 0.25
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,7 @@ class Layouts:
         self.searched_for: set[str] | None = None
         self.full: list[Layout] = []
         self.sketches: list[Layout] = []
+        self._has_sketches = False
 
     @property
     def all(self) -> list[Layout]:
@@ -51,24 +53,37 @@ class Layouts:
         self,
         backend: Backend,
         snippets: tuple[Snippet, ...],
-        language: Language,
+        cursor: Cursor,
         sketch_tokens: int | None,
     ) -> None:
         every = [snippet for snippet in (*snippets, self._own) if snippet.text]
-        parts = await with_snippets(backend, self._parts, every, language, self.snippet_budget)
+        parts = await with_snippets(
+            backend, self._parts, every, cursor.language, self.snippet_budget
+        )
         sketches = [
             Layout(s.segments, self.sketch_key)
-            for s in await _sketches(backend, parts, sketch_tokens)
+            for s in await _sketches(backend, parts, cursor, sketch_tokens)
         ]
         if not self.full or parts.segments != self.full[0].segments:
             self.full = [Layout(parts.segments, uuid4().hex), *self.full[:1]]
-        self.snippets, self.sketches = snippets, sketches
+        # The smallest has no other files, and may have been read, so it stays as it is.
+        self.snippets, self.sketches = (
+            snippets,
+            sketches[:1] + (self.sketches[-1:] if self._has_sketches else sketches[1:]),
+        )
+        self._has_sketches = bool(sketches)
 
 
-async def _sketches(backend: Backend, full: Parts, tokens: int | None) -> list[Parts]:
+async def _sketches(
+    backend: Backend, full: Parts, cursor: Cursor, tokens: int | None
+) -> list[Parts]:
     """After a short move the whole prefix is still cached, so the first only cuts the suffix."""
     if tokens is None or tokens_of(full.segments) < 1.5 * tokens:
         return []
     suffix = await fit(backend, full.suffix.text, int(tokens * _SKETCH_SUFFIX_SHARE), cut="end")
     prefix = await fit(backend, full.prefix.text, tokens - suffix.tokens, cut="start")
+    if hint := likest_lines(cursor, prefix.text + suffix.text, tokens):
+        (cost,) = await backend.count([hint])
+        prefix = await fit(backend, prefix.text, max(prefix.tokens - cost, 0), cut="start")
+        prefix = Window(hint + prefix.text, prefix.tokens + cost + 1)
     return [replace(full, suffix=suffix), Parts(full.family, prefix, suffix, label=full.label)]

@@ -10,6 +10,7 @@ from tree_sitter import Parser
 from completion import clean
 from completion.brackets import scan
 from completion.cursor import Cursor
+from completion.languages import canonical_id
 from completion.lines import filled_lines
 from completion.suggestion import Suggestion
 from completion.syntax.grammars import parser_for, parses
@@ -20,8 +21,13 @@ _TOP_LEVEL = re.compile(
     r"\n\n(?=[^\s)\]}])(?!(?:else|elif|except|finally|catch|end|fi|done|esac)\b)"
 )
 _MOST_CUTS = 12
-# What may follow the first line of a statement that goes on: nothing, an operand, or a body.
-_SEQUELS = ("", " x", " {}", " end", " x; fi", " x; done", " then end", " do end")
+# What may finish a statement that goes on: inside its open brackets, and then after them.
+_SEQUELS = {
+    "python": (("", " x"), ("", ":")),
+    "lua": (("", " x", " end"), ("", " end", " then end", " do end")),
+    "shellscript": (("", " x"), ("", "; fi", "; done", "; then x; fi", "; do x; done")),
+}
+_SEQUELS_WITH_BRACES = (("", " x", " {}"), ("", ";", " {}"))
 
 
 @dataclass(frozen=True)
@@ -114,9 +120,8 @@ class _Region:
             if o not in nesting.closers and (o in nesting.opened_on_line or o not in nesting.open)
         ]
         closers = "".join(opener.closer for opener in reversed(owed))
-        endings = [
-            f"{sequel}{closers}{end}" for sequel in _SEQUELS for end in ("", ";", ":", " {}")
-        ]
+        inside, outside = _SEQUELS.get(canonical_id(self._cursor.language_id), _SEQUELS_WITH_BRACES)
+        endings = [f"{inner}{closers}{outer}" for inner in inside for outer in outside]
         return any(self._parses(shown.text + ending, shown.replaces) for ending in endings)
 
     def _parses(self, text: str, replaces: int) -> bool:

@@ -7,7 +7,9 @@ TEXT = f"{python_file(200)}‸\n{python_file(100)}"
 
 @pytest.fixture
 async def editor(start_editor, tiny_model):
-    editor = await start_editor("--model", tiny_model, options={"max_tokens": 4})
+    editor = await start_editor(
+        "--model", tiny_model, options={"max_tokens": 4, "min_confidence": 0}
+    )
     await editor.until(state="ready")
     return editor
 
