@@ -10,7 +10,7 @@ Record = dict[str, Any]
 # By set of tasks, then by arm, then by task.
 Records = dict[str, dict[str, dict[str, Record]]]
 
-_THRESHOLDS = (0, 0.02, 0.05, 0.1, 0.15, 0.2, 0.3)
+_THRESHOLDS = (0, 0.02, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3)
 
 
 def print_comparisons(records: Records) -> None:
