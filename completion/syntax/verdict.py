@@ -50,11 +50,20 @@ def judge(draft: Suggestion, cursor: Cursor, *, is_cut_short: bool, hit_limit: b
         for shorter in _shorter(draft):
             if region.parses_with(shorter):
                 return Verdict(shorter)
-    if is_cut_short and region.could_go_on_after(draft):
+    if (is_cut_short or _leaves_users_opener_open(draft, cursor)) and region.could_go_on_after(
+        draft
+    ):
         return Verdict(draft)
     # If nothing could finish the line, its fault is not the model's.
     is_to_blame = region.was_whole or region.could_go_on_after(Suggestion())
     return Verdict(draft, breaks_code=region.was_whole, is_doubtful=is_to_blame)
+
+
+def _leaves_users_opener_open(draft: Suggestion, cursor: Cursor) -> bool:
+    """The model need not close a string or bracket that the user has left unclosed."""
+    nesting = cursor.nesting
+    still_open = scan(draft.text, cursor.language, nesting.open).open
+    return any(o in nesting.opened_on_line and o not in nesting.closers for o in still_open)
 
 
 def _shorter(draft: Suggestion) -> list[Suggestion]:

@@ -81,3 +81,8 @@ def test_a_doubtful_end_to_a_half_typed_line_is_shown_only_when_asked_for():
 
 def test_a_line_that_nothing_could_finish_is_not_judged():
     assert accept("x = = pri‸\n", model_says="nt()", invoked=False) == "x = = print()\n"
+
+
+@pytest.mark.parametrize(("typed", "more"), [('rule = """all:', " main"), ("print(a", ", b")])
+def test_what_the_user_left_open_may_stay_open(typed, more):
+    assert accept(f"{typed}‸\n", model_says=more, invoked=False) == f"{typed}{more}\n"
