@@ -101,7 +101,9 @@ class Generator:
         draft = Suggestion() if is_hidden else verdict.draft
         suggestion = clean.fitted(draft, cursor)
         others = (
-            await self._alternatives(job, request, forks, suggestion) if with_alternatives else ()
+            await self._alternatives(job, request, forks, suggestion)
+            if with_alternatives and suggestion
+            else ()
         )
         ending = "syntax" if is_hidden else str(attempt.output.ending)
         answer = Answer(suggestion, job.model.backend, ending, cost, attempt.confidence, others)
@@ -130,15 +132,15 @@ class Generator:
             pass
 
     async def _alternatives(
-        self, job: Job, request: Request, forks: list[Fork], best: Suggestion | None
+        self, job: Job, request: Request, forks: list[Fork], best: Suggestion
     ) -> tuple[Suggestion, ...]:
         found: dict[str, Suggestion] = {}
         with suppress(TimeoutError):
             async with asyncio.timeout(_ALTERNATIVES_S):
-                for fork in forks[:_MOST_ALTERNATIVES] if best else ():
+                for fork in forks[:_MOST_ALTERNATIVES]:
                     verdict = job.judged(await self._fork(job, request, fork, None))
                     other = clean.fitted(verdict.draft, job.cursor)
-                    if best and other and not verdict.is_doubtful and other.text != best.text:
+                    if other and not verdict.is_doubtful and other.text != best.text:
                         found[other.text] = other
         return tuple(found.values())
 

@@ -1,9 +1,9 @@
 """Keeps a running server's objects in step with its settings."""
 
-import asyncio
 from pathlib import Path
 
 from backends.interface import Backend, Condition
+from backends.tasks import spawn
 from completion.completer import Completer
 from infilld.flags import Flags
 from infilld.settings import layer
@@ -29,7 +29,6 @@ class LiveService:
         self._backend: Backend | None = None
         self._completers: dict[Path | None, Completer] = {}
         self._problems: dict[Path | None, tuple[str, ...]] = {}
-        self._closing: set[asyncio.Task[None]] = set()
 
     def configure(self, editor_settings: object) -> None:
         folder = self._folder or Path.cwd()
@@ -72,6 +71,4 @@ class LiveService:
     def _retire_backend(self) -> None:
         self._completers.clear()
         if self._backend:
-            closing = asyncio.create_task(self._backend.close())
-            self._closing.add(closing)
-            closing.add_done_callback(self._closing.discard)
+            spawn(self._backend.close())

@@ -1,17 +1,16 @@
 """Everything between `initialize` and `shutdown`: its routes, settings and commands."""
 
 import asyncio
-from collections.abc import Coroutine
 from contextlib import suppress
 from dataclasses import asdict
 from functools import partial
-from typing import Any
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 
 from backends.interface import BackendError
 from backends.models.catalogue import catalogue
+from backends.tasks import spawn
 from lsp import extensions
 from lsp.capabilities import has_menu_snippets
 from lsp.connection import Connection
@@ -43,10 +42,9 @@ class Session:
             self._workspace.first_folder, _our_section(client.initialization_options), self._status
         )
         self._suggestions = Suggestions(self._workspace, self._service, self._status)
-        self._tasks: set[asyncio.Task[None]] = set()
         self._route(client.capabilities)
         keep_in_sync(self._workspace, connection, self._suggestions.opened)
-        self._spawn(self._check_model())
+        spawn(self._check_model())
 
     def end(self) -> None:
         self._suggestions.turns.end()
@@ -71,13 +69,13 @@ class Session:
 
     def _initialized(self) -> None:
         if self._abilities.configuration:
-            self._spawn(self._pull_settings())
+            spawn(self._pull_settings())
 
     def _reconfigured(self, params: types.DidChangeConfigurationParams) -> None:
         if isinstance(params.settings, dict) and SECTION in params.settings:
             self._configure(params.settings[SECTION])
         elif self._abilities.configuration:
-            self._spawn(self._pull_settings())
+            spawn(self._pull_settings())
 
     async def _pull_settings(self) -> None:
         wanted = types.ConfigurationParams([types.ConfigurationItem(section=SECTION)])
@@ -90,7 +88,7 @@ class Session:
         self._service.configure(settings)
         if not self._service.setup_for(self._workspace.first_folder).completer.options.auto_trigger:
             self._suggestions.turns.end_idle_work()
-        self._spawn(self._check_model())
+        spawn(self._check_model())
 
     async def _check_model(self) -> None:
         """Loads the model, and reports one that cannot fill in the middle before it is asked to."""
@@ -115,11 +113,6 @@ class Session:
                 self._connection.send_request(types.WINDOW_SHOW_DOCUMENT, shown)
             case _:
                 raise JsonRpcInvalidParams(f"The only command is {PLACE_CARET}(uri, line, column)")
-
-    def _spawn(self, work: Coroutine[Any, Any, None]) -> None:
-        task = asyncio.create_task(work)
-        self._tasks.add(task)
-        task.add_done_callback(self._tasks.discard)
 
 
 def _folder_uris(client: types.InitializeParams) -> list[str]:

@@ -8,6 +8,7 @@ from backends.daemon.messages import ModelStatus
 from backends.interface import Condition, Report
 from backends.resident import ResidentModel
 from backends.spec import ModelSpec
+from backends.tasks import spawn
 
 # A model, and then the engine, outlasts its last client by this long, for a window that reloads.
 LINGER_S = 5.0
@@ -55,7 +56,6 @@ class SharedModel:
 class Pool:
     def __init__(self) -> None:
         self.models: dict[object, SharedModel] = {}
-        self._closing: set[asyncio.Task[None]] = set()
 
     def join(self, spec: ModelSpec, report: Report) -> SharedModel:
         key = replace(spec, idle_unload_s=0), _version_of(Path(spec.model))
@@ -72,9 +72,7 @@ class Pool:
 
     def _drop_unused(self) -> None:
         for key in [key for key, model in self.models.items() if not model.clients]:
-            closing = asyncio.create_task(self.models.pop(key).backend.close())
-            self._closing.add(closing)
-            closing.add_done_callback(self._closing.discard)
+            spawn(self.models.pop(key).backend.close())
 
 
 def _version_of(path: Path) -> tuple[int, int] | None:

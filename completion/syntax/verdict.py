@@ -93,12 +93,13 @@ class _Region:
 
     @classmethod
     def at(cls, cursor: Cursor) -> "_Region | None":
-        parser = parser_for(cursor.language_id)
+        if (parser := parser_for(cursor.language_id)) is None:
+            return None
         above = cursor.before[: len(cursor.before) - len(cursor.line_before)]
         start = max((found.end() for found in _TOP_LEVEL.finditer(above)), default=0)
         end = _TOP_LEVEL.search(cursor.after)
         before, after = cursor.before[start:], cursor.after[: end.start() if end else None]
-        if parser is None or len(before) + len(after) > _LONGEST_REGION:
+        if len(before) + len(after) > _LONGEST_REGION:
             return None
         return cls(parser, cursor, before, f"{after}\n")
 

@@ -11,20 +11,9 @@ from backends.llama.loading import load
 from backends.spec import ModelSpec
 from completion.completer import Completer
 from completion.cursor import Cursor
-from completion.options import Options
+from tests.support.accepting import OPTIONS
 
-_OPTIONS = Options(
-    fim_format=None,
-    context_tokens=512,
-    suffix_share=0.25,
-    max_tokens=8,
-    max_ms=3_600_000,
-    multiline="auto",
-    auto_trigger=True,
-    min_confidence=0.0,
-    exclude=(),
-    disabled_languages=(),
-)
+_OPTIONS = replace(OPTIONS, context_tokens=512, max_tokens=8, max_ms=3_600_000, multiline="auto")
 _AMPLE = 100_000
 
 
