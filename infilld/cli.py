@@ -1,7 +1,6 @@
 """The commands and their flags. Their work is in `commands/`."""
 
 import asyncio
-import logging
 import os
 import sys
 from collections.abc import Callable, Coroutine
@@ -12,6 +11,7 @@ from typing import Any, NoReturn
 import click
 
 from backends.interface import BackendError
+from backends.logs import start_log
 from infilld import __version__
 from infilld.errors import CommandError
 from infilld.flags import Flags
@@ -121,7 +121,7 @@ def stop() -> int:
 
 
 def run() -> NoReturn:
-    logging.basicConfig(format="infilld: %(message)s")
+    start_log("infilld: %(message)s")
     try:
         status = infilld.main(prog_name="infilld", standalone_mode=False)
     except click.exceptions.NoArgsIsHelpError as error:

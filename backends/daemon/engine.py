@@ -1,20 +1,17 @@
 """The engine process. `launch.py` starts it, with its socket and its lock."""
 
 import asyncio
-import logging
 import os
 import signal
 import socket
 import sys
-from logging.handlers import RotatingFileHandler
 from pathlib import Path
 from typing import NoReturn
 
 from backends.daemon.guest import Guest
 from backends.daemon.messages import MAX_LINE_BYTES, EngineStatus, Goodbye
 from backends.daemon.pool import LINGER_S, Pool
-
-_MAX_LOG_BYTES = 2**20
+from backends.logs import start_log
 
 
 class Engine:
@@ -64,10 +61,7 @@ class Engine:
 
 def main() -> None:
     descriptor, socket_path = int(sys.argv[3]), Path(sys.argv[4])
-    log = RotatingFileHandler(
-        socket_path.with_suffix(".log"), maxBytes=_MAX_LOG_BYTES, backupCount=1
-    )
-    logging.basicConfig(handlers=[log], format="%(asctime)s %(message)s")
+    start_log("%(asctime)s %(message)s")
 
     async def serve() -> None:
         await Engine(socket_path).serve(socket.socket(fileno=descriptor))

@@ -2,6 +2,7 @@
 
 import importlib.util
 import re
+import shutil
 import subprocess
 from dataclasses import dataclass
 from pathlib import Path
@@ -29,7 +30,11 @@ def build_kind() -> str:
 
 def nvidia_gpus() -> list[NvidiaGpu]:
     """Those that have a working driver."""
-    query = ["nvidia-smi", "--query-gpu=name,memory.total", "--format=csv,noheader,nounits"]
+    program = shutil.which("nvidia-smi")
+    # A relative one was found in the current folder, which may be a stranger's repository.
+    if not program or not Path(program).is_absolute():
+        return []
+    query = [program, "--query-gpu=name,memory.total", "--format=csv,noheader,nounits"]
     try:
         done = subprocess.run(query, stdin=subprocess.DEVNULL, capture_output=True, timeout=10)
     except (OSError, subprocess.TimeoutExpired):

@@ -1,7 +1,6 @@
 """Every call into llama.cpp. Its low-level API changes often, so no other file touches it."""
 
 import ctypes
-import logging
 import re
 import sys
 from collections import deque
@@ -17,8 +16,6 @@ from llama_cpp._ggml import libggml, libggml_base_path
 from numpy.typing import NDArray
 
 from backends.llama.offload import Footprint
-
-log = logging.getLogger(__name__)
 
 Scores = NDArray[np.float32]
 State = NDArray[np.uint8]
@@ -46,7 +43,6 @@ llama_cpp.llama_backend_init()
 
 
 def _logged_failure(otherwise: str) -> NativeError:
-    log.debug("llama.cpp said:\n%s", "\n".join(_recent_log))
     reasons = (
         line for line in _recent_log if "error" in line or "failed" in line or "invalid" in line
     )

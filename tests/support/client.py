@@ -9,7 +9,8 @@ from contextlib import suppress
 from pathlib import Path
 
 REPOSITORY = Path(__file__).parents[2]
-INFILLD = (sys.executable, "-m", "infilld")
+# As the installed command starts: without the current folder on its path.
+INFILLD = (sys.executable, "-P", "-m", "infilld")
 # Only so that a fault fails instead of hanging.
 PATIENCE_S = 120
 
