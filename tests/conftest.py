@@ -6,10 +6,13 @@ from hypothesis import settings
 from backends.daemon.address import Address
 from backends.daemon.messages import Call, encode
 from infilld import __version__
+from tests.support.mutation import FUZZ
 
 pytest_plugins = ["tests.support.hub", "tests.support.models", "tests.support.servers"]
 
-settings.register_profile("seeded", derandomize=True, deadline=None, database=None)
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, database=None, max_examples=100 * FUZZ
+)
 settings.load_profile("seeded")
 
 

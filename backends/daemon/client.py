@@ -9,7 +9,7 @@ from backends.backoff import Backoff
 from backends.daemon.address import Address
 from backends.daemon.launch import reach_engine
 from backends.daemon.link import Link, LinkLostError
-from backends.daemon.messages import Operation
+from backends.daemon.messages import Argument, Operation
 from backends.interface import (
     BackendError,
     Condition,
@@ -62,11 +62,11 @@ class DaemonBackend:
         if not self._linking.cancel() and (link := self._live_link()):
             link.close()
 
-    async def _ask(self, operation: Operation, argument: object = None) -> Any:
+    async def _ask(self, operation: Operation, argument: Argument = None) -> Any:
         async with aclosing(self._stream(operation, argument)) as values:
             return await anext(values)
 
-    async def _stream(self, operation: Operation, argument: object) -> AsyncGenerator[Any, None]:
+    async def _stream(self, operation: Operation, argument: Argument) -> AsyncGenerator[Any, None]:
         """Asks the next engine if this one dies before it has begun to answer."""
         while True:
             has_begun = False

@@ -4,6 +4,7 @@ import asyncio
 import logging
 from collections.abc import Callable
 from contextlib import aclosing, suppress
+from typing import cast
 
 from backends.daemon import messages
 from backends.daemon.messages import Call, Cancel, EngineStatus, Reply
@@ -32,7 +33,7 @@ class Guest:
     async def serve(self, reader: asyncio.StreamReader) -> None:
         """A message that makes no sense ends this connection, and no other."""
         try:
-            with suppress(OSError, ValueError, TypeError, messages.MalformedError):
+            with suppress(OSError, ValueError, messages.MalformedError):
                 while line := await reader.readline():
                     self._receive(messages.decode(line))
         finally:
@@ -48,18 +49,16 @@ class Guest:
 
     def _receive(self, message: object) -> None:
         match message:
-            case Call(_, "use", ModelSpec(str(), idle_unload_s=int() | float()) as spec) if (
-                not self.model
-            ):
+            case Call(_, "use", ModelSpec() as spec) if not self.model:
                 self.model = self._pool.join(spec, self.send)
-            case Call(int(id_), "status"):
+            case Call(id_, "status"):
                 self.send(Reply(id_, self._status()))
             case Call(_, "stop"):
                 self._stop()
-            case Call(int(id_)) if self.model and id_ not in self._calls:
+            case Call(id_) if self.model and id_ not in self._calls:
                 self._calls[id_] = asyncio.create_task(self._answer(message, self.model))
                 self._calls[id_].add_done_callback(lambda _: self._calls.pop(id_))
-            case Cancel(int(id_)):
+            case Cancel(id_):
                 if id_ in self._calls:
                     self._calls[id_].cancel()
             case _:
@@ -71,10 +70,10 @@ class Guest:
             match call.operation, call.argument:
                 case "describe", _:
                     self.send(Reply(call.id, await backend.describe()))
-                case "count", texts:
-                    self.send(Reply(call.id, await backend.count(texts)))
-                case "unread", requests:
-                    self.send(Reply(call.id, await backend.unread(requests)))
+                case "count", [] | [str(), *_] as texts:
+                    self.send(Reply(call.id, await backend.count(cast(list[str], texts))))
+                case "unread", [] | [Request(), *_] as requests:
+                    self.send(Reply(call.id, await backend.unread(cast(list[Request], requests))))
                 case "render", Request() as request:
                     self.send(Reply(call.id, await backend.render(request)))
                 case "generate", Request() as request:

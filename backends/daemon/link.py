@@ -8,7 +8,7 @@ from contextlib import aclosing, suppress
 from typing import Any
 
 from backends.daemon import messages
-from backends.daemon.messages import Call, Cancel, Goodbye, Operation, Reply
+from backends.daemon.messages import Argument, Call, Cancel, Goodbye, Operation, Reply
 from backends.interface import BackendError, Condition, Finish, Report
 
 
@@ -41,14 +41,14 @@ class Link:
     async def until_lost(self) -> None:
         await asyncio.wait([self._reading])
 
-    def tell(self, operation: Operation, argument: object = None) -> None:
+    def tell(self, operation: Operation, argument: Argument = None) -> None:
         self._send(Call(next(self._ids), operation, argument))
 
-    async def ask(self, operation: Operation, argument: object = None) -> Any:
+    async def ask(self, operation: Operation, argument: Argument = None) -> Any:
         async with aclosing(self.stream(operation, argument)) as values:
             return await anext(values)
 
-    async def stream(self, operation: Operation, argument: object) -> AsyncGenerator[Any, None]:
+    async def stream(self, operation: Operation, argument: Argument) -> AsyncGenerator[Any, None]:
         if self.is_lost:
             raise LinkLostError
         call = Call(next(self._ids), operation, argument)
@@ -80,7 +80,7 @@ class Link:
         with suppress(OSError, ValueError, messages.MalformedError):
             while line := await reader.readline():
                 match message := messages.decode(line):
-                    case Reply(int(id_)) if id_ in self._waiting:
+                    case Reply(id_) if id_ in self._waiting:
                         self._waiting[id_].put_nowait(message)
                     case Condition():
                         self._report(message)

@@ -2,7 +2,10 @@
 
 import json
 from dataclasses import dataclass, is_dataclass
+from functools import cache
 from typing import Any, Literal
+
+from pydantic import TypeAdapter
 
 from backends import interface
 from backends.spec import ModelSpec
@@ -10,13 +13,14 @@ from backends.spec import ModelSpec
 MAX_LINE_BYTES = 16 * 2**20
 
 Operation = Literal["use", "describe", "count", "unread", "render", "generate", "status", "stop"]
+Argument = ModelSpec | interface.Request | list[str] | list[interface.Request] | None
 
 
 @dataclass(frozen=True)
 class Call:
     id: int
     operation: Operation
-    argument: Any = None
+    argument: Argument = None
 
 
 @dataclass(frozen=True)
@@ -86,4 +90,9 @@ def _from_object(fields: dict[str, Any]) -> object:
     kind = fields.pop("is")
     if kind == "bytes":
         return bytes.fromhex(fields["hex"])
-    return _TYPES[kind](**{k: tuple(v) if isinstance(v, list) else v for k, v in fields.items()})
+    return _checker(kind).validate_python(fields)
+
+
+@cache
+def _checker(kind: str) -> TypeAdapter[object]:
+    return TypeAdapter(_TYPES[kind])

@@ -13,6 +13,7 @@ from tests.backends.harness import (
     python_file,
     qwen_request,
 )
+from tests.support.mutation import FUZZ
 
 HERE = qwen_request(python_file(30), "\nprint(total)\n", "    retur", cache_key="here")
 THERE = qwen_request("import path\n" * 30, "", "for it", cache_key="there")
@@ -35,7 +36,7 @@ def test_shared_length_is_that_of_the_common_start(common, first, second):
     assert length == min(len(first), len(second)) or first[length] != second[length]
 
 
-@settings(max_examples=40)
+@settings(max_examples=40 * FUZZ)
 @given(history=st.lists(requests, min_size=2, max_size=6), cache_mb=st.sampled_from([0, 64]))
 def test_a_warm_cache_answers_as_a_cold_one(tiny_model, history, cache_mb):
     with loaded(tiny_model, cache_mb=cache_mb) as backend:

@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from backends.interface import BackendError, Marker, Request, Text
 from completion.prompt.families import FAMILIES, family_of
 from tests.backends.harness import completer_for, cursor_between, python_file
+from tests.support.mutation import FUZZ
 from tests.support.tiny_gguf import BY_FAMILY
 
 QWEN_ORDER = ["<|fim_prefix|>", "<|fim_suffix|>", "<|fim_middle|>"]
@@ -72,7 +73,7 @@ def test_each_marker_is_there_once_and_in_order_within_the_budget(backend_of, ti
     special = special_spellings(family)
     spelled_out = "".join(special)
 
-    @settings(max_examples=150)
+    @settings(max_examples=150 * FUZZ)
     @given(
         before=texts(family),
         after=texts(family),

@@ -4,6 +4,7 @@ from hypothesis import strategies as st
 
 from completion.output import Output
 from tests.support.accepting import cursor_in
+from tests.support.mutation import FUZZ
 
 STOPS = ("<|file_sep|>", "<|im_end|>", "<｜fim▁end｜>", "<fim_prefix>")
 MARKERS = ("<|cursor|>", *STOPS)
@@ -27,7 +28,7 @@ def draft_of(pieces, document, scope, ending):
     return output.draft
 
 
-@settings(max_examples=400)
+@settings(max_examples=400 * FUZZ)
 @given(
     texts_of([*CODE, *CODE, *MARKERS, "<|", "file_", "sep|>"]),
     documents,
@@ -44,7 +45,7 @@ def test_the_result_does_not_depend_on_the_split(text, document, scope, ending, 
     assert draft_of([bytes([byte]) for byte in whole], document, scope, ending) == expected
 
 
-@settings(max_examples=400)
+@settings(max_examples=400 * FUZZ)
 @given(
     texts_of([*CODE, *MARKERS]), documents, scopes, st.sampled_from(["length", "time"]), st.data()
 )

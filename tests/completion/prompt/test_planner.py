@@ -9,6 +9,7 @@ from completion.prompt.families import FAMILIES
 from completion.prompt.framing import Shape
 from completion.prompt.planner import Planner
 from tests.support.accepting import ScriptedBackend, cursor_in, tokens_in
+from tests.support.mutation import FUZZ
 
 ABOVE = "".join(f"above({number});\n" for number in range(300))
 BELOW = "".join(f"\nbelow({number});" for number in range(300))
@@ -60,7 +61,7 @@ texts = st.lists(
 ).map("".join)
 
 
-@settings(max_examples=400)
+@settings(max_examples=400 * FUZZ)
 @given(
     texts,
     texts,

@@ -1,0 +1,85 @@
+"""Damaged messages on the engine's socket."""
+
+import asyncio
+import json
+import random
+from contextlib import suppress
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from backends.daemon.address import Address
+from backends.daemon.control import engine_status
+from backends.daemon.messages import Call, Cancel, MalformedError, Reply, decode, encode
+from backends.interface import Marker, Piece, Request, Text
+from backends.spec import ModelSpec
+from infilld import __version__
+from tests.support.client import PATIENCE_S
+from tests.support.mutation import FUZZ, mutated
+
+texts = st.builds(Text, st.text(st.sampled_from("a\n\0é😀\udcff")), st.integers(0, 99))
+segments = st.lists(texts | st.builds(Marker, st.text()), max_size=4).map(tuple)
+requests = st.builds(Request, segments, texts, st.text(), avoided=st.binary())
+pieces = st.builds(Piece, st.binary(), st.floats(max_value=0))
+
+REQUEST = Request(
+    (Marker("<|fim_prefix|>"), Text("a = 1\n", 9), Marker("<|fim_middle|>")),
+    Text("b = ", 9),
+    "key",
+    max_tokens=3,
+    stops=("<|file_sep|>",),
+    avoided=b"x",
+)
+CALLS = [
+    *(Call(1, operation, REQUEST) for operation in ("generate", "render")),
+    Call(1, "unread", [REQUEST]),
+    Call(1, "count", ["a"]),
+    Cancel(1),
+]
+
+
+@given(
+    st.builds(Call, st.integers(), st.just("generate"), requests) | st.builds(Reply, value=pieces)
+)
+def test_a_message_survives_as_one_line(message):
+    line = encode(message)
+    assert (decode(line), line.count(b"\n")) == (message, 1)
+
+
+@given(st.sampled_from(CALLS), st.data())
+def test_a_line_that_is_cut_short_is_refused(message, data):
+    line = encode(message)
+    with pytest.raises(MalformedError):
+        decode(line[: data.draw(st.integers(0, len(line) - 2))])
+
+
+async def visit(address, lines):
+    """Stays until it is answered or shown out."""
+    reader, writer = await asyncio.open_unix_connection(sock=address.connect())
+    writer.write(b"".join(lines) + encode(Call(2, "describe")))
+    with suppress(ConnectionError):
+        async with asyncio.timeout(PATIENCE_S):
+            while (line := await reader.readline()) and json.loads(line).get("id") != 2:
+                pass
+    writer.close()
+
+
+@pytest.mark.parametrize("seed", range(FUZZ))
+async def test_a_damaged_call_harms_nobody_else(start_editor, tiny_model, seed):
+    editor = await start_editor(
+        "--model", tiny_model, "--set", "threads=1", "--set", "max_tokens=4"
+    )
+    buffer = editor.open("x = ‸\n")
+    answer = await buffer.ask()
+    address, rng = Address.of(__version__), random.Random(seed)
+    before = await engine_status(address)
+    use = Call(0, "use", ModelSpec(str(tiny_model), threads=1))
+    for _ in range(400):
+        calls = [json.loads(encode(call)) for call in (use, rng.choice(CALLS))]
+        damaged = int(rng.random() < 0.9)
+        calls[damaged] = mutated(calls[damaged], rng)
+        await visit(address, [json.dumps(call).encode() + b"\n" for call in calls])
+    assert await buffer.ask() == answer
+    assert (await engine_status(address)).pid == before.pid
+    assert "Traceback" not in address.file("log").read_text()
