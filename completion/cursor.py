@@ -2,18 +2,28 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
+from typing import Protocol
 
 from completion.languages import Language, language
-from completion.lines import filled_lines, line_start, with_lf
+from completion.lines import filled_lines, line_start, plain
 from completion.nesting import Nesting, nesting_at
 
+MAX_DOCUMENT_LENGTH = 64 * 2**20
 # The characters that are looked at on each side, so that a file's size costs nothing.
-REACH_BEFORE, REACH_AFTER = 64_000, 24_000
+_REACH_BEFORE, _REACH_AFTER = 64_000, 24_000
 # And at its start, for the imports.
-HEAD_LENGTH = 6_000
+_HEAD_LENGTH = 6_000
+
+
+class Source(Protocol):
+    """A document's text as it came: a string, or what acts as one."""
+
+    def __getitem__(self, span: slice, /) -> str: ...
+
+    def __contains__(self, part: str, /) -> bool: ...
 
 
 @dataclass(frozen=True)
@@ -33,7 +43,7 @@ class Cursor:
     language_id: str
     before: str
     after: str
-    # Whether the whole document contains a string. It may be slow, and is rarely called.
+    # Whether the whole document contains a string. It may be slow.
     spells: Callable[[str], bool]
     # The workspace's other open documents, the last edited first.
     neighbours: Callable[[], list[OpenFile]] = list
@@ -41,13 +51,18 @@ class Cursor:
     far_head: str = ""
 
     @classmethod
-    def in_text(cls, text: str, offset: int, path: str, language_id: str) -> "Cursor":
-        before = text[max(offset - REACH_BEFORE, 0) : offset].removeprefix("\ufeff")
-        after = text[offset : offset + REACH_AFTER]
-        far_head = with_lf(text[:HEAD_LENGTH]) if offset > REACH_BEFORE else ""
-        return cls(
-            path, language_id, with_lf(before), with_lf(after), text.__contains__, far_head=far_head
-        )
+    def in_text(cls, text: Source, offset: int, path: str, language_id: str) -> "Cursor":
+        # Twice the reach is read, so that it ends at the same place with CRLF as with LF.
+        before = plain(text[max(offset - 2 * _REACH_BEFORE, 0) : offset])[-_REACH_BEFORE:]
+        after = plain(text[offset : offset + 2 * _REACH_AFTER])[:_REACH_AFTER]
+        is_far = len(before) == _REACH_BEFORE
+        far_head = plain(text[: 2 * _HEAD_LENGTH])[:_HEAD_LENGTH] if is_far else ""
+        return cls(path, language_id, before, after, text.__contains__, far_head=far_head)
+
+    def between(self, above: str, below: str) -> "Cursor":
+        """With more text around the document, such as a notebook's other cells."""
+        before, after = plain(above) + self.before, self.after + plain(below)
+        return replace(self, before=before[-_REACH_BEFORE:], after=after[:_REACH_AFTER])
 
     @cached_property
     def language(self) -> Language:
@@ -55,7 +70,7 @@ class Cursor:
 
     @property
     def head(self) -> str:
-        return self.far_head or self.before[:HEAD_LENGTH]
+        return self.far_head or self.before[:_HEAD_LENGTH]
 
     @cached_property
     def line_before(self) -> str:

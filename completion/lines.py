@@ -10,6 +10,11 @@ def with_lf(text: str) -> str:
     return text.replace("\r\n", "\n").replace("\r", "\n") if "\r" in text else text
 
 
+def plain(text: str) -> str:
+    """Without what tells only how a file was saved."""
+    return with_lf(text.removeprefix("\ufeff"))
+
+
 def indentation(line: str) -> str:
     return line[: len(line) - len(line.lstrip(" \t"))]
 

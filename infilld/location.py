@@ -5,14 +5,12 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from completion.cursor import Cursor
+from completion.cursor import MAX_DOCUMENT_LENGTH, Cursor
 from completion.files import UnreadableError, read_text
 from completion.languages import id_for_file
 from completion.roots import root_of
 from completion.suggestion import Suggestion
 from infilld.errors import CommandError, UsageError
-
-MAX_FILE_BYTES = 64 * 2**20
 
 _LINE_BREAK = re.compile(r"\r\n?|\n")
 
@@ -29,7 +27,7 @@ class Location:
         if not parts or not int(parts[2]) or not int(parts[3]):
             raise UsageError(f"{spelled} is not a place. Write FILE:LINE:COL, counting from 1.")
         try:
-            text = read_text(Path(parts[1]), MAX_FILE_BYTES)
+            text = read_text(Path(parts[1]), MAX_DOCUMENT_LENGTH)
         except UnreadableError as error:
             raise CommandError(str(error)) from error
         # Links stay as they are: exclusions go by the name that the user sees.

@@ -13,9 +13,14 @@ from pygls import exceptions
 from pygls.protocol import JsonRPCProtocol
 from pygls.server import JsonRPCServer
 
+from lsp.encodings import well_formed
+from lsp.transport import MAX_MESSAGE_BYTES, Skipped
+
 log = logging.getLogger(__name__)
 
 Params = TypeVar("Params")
+
+_CARRY_TEXT = (types.TEXT_DOCUMENT_DID_OPEN, types.TEXT_DOCUMENT_DID_CHANGE)
 
 
 @dataclass(frozen=True)
@@ -47,11 +52,14 @@ class Connection(JsonRPCProtocol):
 
     def __init__(self, outgoing: BinaryIO) -> None:
         converter = converters.get_converter()
+        converter.register_structure_hook(str, lambda value, _: well_formed(str(value)))
         super().__init__(JsonRPCServer(JsonRPCProtocol, lambda: converter), converter)
         self.set_writer(_Outlet(outgoing))
         # It logs whole messages, and those hold the user's code.
         logging.getLogger("pygls").setLevel(logging.CRITICAL + 1)
         self.phase: Literal["new", "running", "shut down"] = "new"
+        # Called with the URI of a document whose text was in a skipped message.
+        self.on_lost_text: Callable[[str], None] = lambda _: None
         self._routes: dict[str, _Route] = {}
         self.on(types.CANCEL_REQUEST, types.CancelParams, self._cancel)
 
@@ -61,7 +69,10 @@ class Connection(JsonRPCProtocol):
     def on_bare(self, method: str, handler: Callable[[], object]) -> None:
         self._routes[method] = _Route(Any, lambda _: handler())
 
-    def receive(self, body: bytes) -> None:
+    def receive(self, body: bytes | Skipped) -> None:
+        if isinstance(body, Skipped):
+            self._on_skipped(body)
+            return
         try:
             message = json.loads(body.decode(errors="replace"))
         except (ValueError, RecursionError):
@@ -80,6 +91,15 @@ class Connection(JsonRPCProtocol):
                 log.warning("The editor could not read a message")
             case _:
                 self._refuse(None, exceptions.JsonRpcInvalidRequest())
+
+    def _on_skipped(self, message: Skipped) -> None:
+        refusal = f"A message is over the limit of {MAX_MESSAGE_BYTES >> 20} MB"
+        log.warning("%s, and was skipped.", refusal)
+        id_, method, uri = map(message.value_of, ("id", "method", "uri"))
+        if id_ is not None or method is None:
+            self._refuse(id_, exceptions.JsonRpcInvalidRequest(refusal))
+        elif isinstance(uri, str) and method in _CARRY_TEXT:
+            self.on_lost_text(uri)
 
     def _on_request(self, id_: int | str, method: str, params: object) -> None:
         try:

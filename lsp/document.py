@@ -6,8 +6,8 @@ from pathlib import Path
 
 from lsprotocol import types
 
-from completion.cursor import HEAD_LENGTH, REACH_AFTER, REACH_BEFORE, Cursor, OpenFile
-from completion.lines import with_lf
+from completion.cursor import MAX_DOCUMENT_LENGTH, Cursor, OpenFile
+from completion.lines import plain
 from lsp.encodings import Encoding
 from lsp.text import ChunkedText, Place
 
@@ -26,6 +26,8 @@ class Document:
     encoding: Encoding
     text: ChunkedText
     edited_line: int | None = None
+    # Then its text is not kept, and only a whole new text brings it back.
+    is_too_long: bool = False
     # For a notebook's cell: the notebook's URI, and the text of the cells around it.
     notebook: str | None = None
     above: str = ""
@@ -35,8 +37,18 @@ class Document:
     def place(self, position: types.Position) -> Place:
         return self.text.place(position.line, position.character, self.encoding)
 
+    def with_text(self, text: str) -> "Document":
+        if len(text) > MAX_DOCUMENT_LENGTH:
+            return self.refused()
+        return replace(self, text=ChunkedText.of(text), is_too_long=False)
+
+    def refused(self) -> "Document":
+        return replace(self, text=ChunkedText.of(""), is_too_long=True)
+
     def edited(self, span: types.Range, new: str) -> "Document":
         start, end = sorted((self.place(span.start).offset, self.place(span.end).offset))
+        if self.is_too_long or len(self.text) - (end - start) + len(new) > MAX_DOCUMENT_LENGTH:
+            return self.refused()
         return replace(self, text=self.text.replaced(start, end, new), edited_line=span.start.line)
 
     def changed(self, changes: Iterable[types.TextDocumentContentChangeEvent]) -> "Document":
@@ -45,26 +57,17 @@ class Document:
             if isinstance(change, types.TextDocumentContentChangePartial):
                 document = document.edited(change.range, change.text)
             else:
-                document = replace(document, text=ChunkedText.of(change.text))
+                document = document.with_text(change.text)
         return document
 
     def cursor_at(self, offset: int) -> Cursor:
-        before = self.text.between(offset - REACH_BEFORE, offset).removeprefix("\ufeff")
-        after = self.text.between(offset, offset + REACH_AFTER)
-        return Cursor(
-            self.path,
-            self.language_id,
-            with_lf((self.above + before)[-REACH_BEFORE:]),
-            with_lf((after + self.below)[:REACH_AFTER]),
-            self.text.__contains__,
-            self.neighbours,
-            with_lf(self.text.between(0, HEAD_LENGTH)) if offset > REACH_BEFORE else "",
-        )
+        cursor = Cursor.in_text(self.text, offset, self.path, self.language_id)
+        return replace(cursor.between(self.above, self.below), neighbours=self.neighbours)
 
     def as_open_file(self) -> OpenFile:
         return OpenFile(
             self.path,
             self.language_id,
-            lambda: with_lf(self.text.between(0, _NEIGHBOUR_LENGTH)),
+            lambda: plain(self.text[:_NEIGHBOUR_LENGTH]),
             self.edited_line,
         )

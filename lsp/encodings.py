@@ -1,7 +1,15 @@
 """The units in which a client counts columns."""
 
+import re
 from collections.abc import Iterable
 from enum import StrEnum
+
+_SURROGATE = re.compile("[\ud800-\udfff]")
+
+
+def well_formed(text: str) -> str:
+    """U+FFFD is as wide as a lone surrogate in every encoding, and can be encoded."""
+    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
 
 
 class Encoding(StrEnum):

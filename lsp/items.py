@@ -56,6 +56,12 @@ class Site:
         start = Place(end.line, end.column - document.encoding.width(word), end.offset - len(word))
         return cls(document, start, end, word, cursor)
 
+    @property
+    def margin(self) -> int:
+        """The column at which the line's text starts. A byte order mark may come before it."""
+        line = self.cursor.line_before.removesuffix(self.lead)
+        return self.start.column - self.document.encoding.width(line)
+
     def span(self, suggestion: Suggestion, start_column: int) -> types.Range:
         replaced = self.document.encoding.width(self.cursor.after[: suggestion.replaces])
         return types.Range(
@@ -84,7 +90,8 @@ def inline_item(
     if form == "snippet" and caret is not None and _survives_as_snippet(site, text, indents):
         # From column 0, or VS Code indents the later lines a second time.
         value = snippet(site.cursor.line_before + text[:caret], text[caret:])
-        return types.InlineCompletionItem(types.StringValue(value), range=site.span(suggestion, 0))
+        span = site.span(suggestion, site.margin)
+        return types.InlineCompletionItem(types.StringValue(value), range=span)
     position = site.position_after(text[:caret])
     arguments = [site.document.uri, position.line, position.character]
     plain.command = types.Command("Place the caret", command=PLACE_CARET, arguments=arguments)

@@ -4,6 +4,7 @@ import asyncio
 import logging
 import threading
 from collections.abc import Callable
+from io import BufferedReader
 from typing import TYPE_CHECKING, BinaryIO
 
 from lsprotocol import types
@@ -11,7 +12,7 @@ from lsprotocol import types
 from lsp.capabilities import capabilities, encoding_for
 from lsp.connection import Connection
 from lsp.service import StartService
-from lsp.transport import BrokenFrameError, read_messages
+from lsp.transport import BrokenFrameError, Skipped, read_messages
 
 if TYPE_CHECKING:
     from lsp.session import Session
@@ -34,23 +35,24 @@ class Server:
         self._connection.on_bare(types.SHUTDOWN, self._shut_down)
         self._connection.on_bare(types.EXIT, self._exit)
 
-    async def run(self, incoming: BinaryIO) -> int:
+    async def run(self, incoming: BufferedReader) -> int:
         """Serves until the editor leaves, and returns the exit status."""
         threading.Thread(target=self._read, args=(incoming,), name="reader", daemon=True).start()
         return await self._exit_code
 
-    def _read(self, incoming: BinaryIO) -> None:
+    def _read(self, incoming: BufferedReader) -> None:
         try:
             for body in read_messages(incoming):
                 self._on_loop(self._receive, body)
         except (BrokenFrameError, OSError) as error:
             log.error("Cannot read from the editor: %s.", error)
-        self._on_loop(self._exit)
+        finally:
+            self._on_loop(self._exit)
 
     def _on_loop(self, callback: Callable[..., None], *arguments: object) -> None:
         self._loop.call_soon_threadsafe(callback, *arguments)
 
-    def _receive(self, body: bytes) -> None:
+    def _receive(self, body: bytes | Skipped) -> None:
         self._connection.receive(body)
         if self._client and not self._session:
             # Only now, so that the reply to `initialize` waits for none of its imports.

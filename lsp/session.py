@@ -24,6 +24,8 @@ from lsp.workspace import Workspace
 
 SECTION = "infilld"
 
+_UINTEGER = range(2**31)
+
 
 class Session:
     def __init__(
@@ -104,7 +106,7 @@ class Session:
     def _execute(self, params: types.ExecuteCommandParams) -> None:
         match params.arguments:
             case [str(uri), int(line), int(column)] if (
-                params.command == PLACE_CARET and min(line, column) >= 0
+                params.command == PLACE_CARET and line in _UINTEGER and column in _UINTEGER
             ):
                 caret = types.Position(line, column)
                 shown = types.ShowDocumentParams(

@@ -24,6 +24,7 @@ class Status:
         self._failure = ""
         # Why the last document asked about gets no suggestions.
         self._note = ""
+        self._note_is_news = False
         self._jobs = 0
         self._last_request: Cost | None = None
         self._published: dict[str, object] = {}
@@ -62,8 +63,9 @@ class Status:
         self._failure = "" if self._condition.phase == "failed" else message
         self._publish()
 
-    def set_note(self, message: str) -> None:
-        self._note = message
+    def set_note(self, message: str, *, is_news: bool = False) -> None:
+        """An exclusion is no news, since the user chose it."""
+        self._note, self._note_is_news = message, is_news
         self._publish()
 
     def count_as_busy(self, task: asyncio.Task[Any]) -> None:
@@ -94,6 +96,8 @@ class Status:
     def _show_new_troubles(self) -> None:
         """For editors that know nothing of our status. Each is shown once while it lasts."""
         troubles = dict.fromkeys(self._problems, types.MessageType.Warning)
+        if self._note_is_news:
+            troubles[self._note] = types.MessageType.Warning
         condition = self._condition
         if self._state == "error":
             troubles[self._failure or condition.message] = types.MessageType.Error

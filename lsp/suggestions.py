@@ -11,7 +11,7 @@ from pygls.exceptions import JsonRpcException
 from backends.interface import BackendError
 from completion import policy
 from completion.completer import Completer
-from completion.cursor import Cursor
+from completion.cursor import MAX_DOCUMENT_LENGTH, Cursor
 from completion.suggestion import Suggestion
 from lsp.document import Document
 from lsp.extensions import InlineParams, Pause
@@ -40,14 +40,14 @@ class Suggestions:
         workspace.watchers.append(self.turns.end)
 
     def inline(self, params: InlineParams) -> object:
-        document = self._workspace.get(params.text_document.uri)
+        document = self._document_asked_about(params.text_document.uri)
         if document is None:
             return []
         site = Site.at(document, params.position, params.context.selected_completion_info)
         return self._supersede(document.uri, self._inline_items(site, params))
 
     def menu(self, params: types.CompletionParams, *, has_snippets: bool) -> object:
-        document = self._workspace.get(params.text_document.uri)
+        document = self._document_asked_about(params.text_document.uri)
         if document is None:
             return []
         site = Site.at_word(document, params.position)
@@ -61,7 +61,7 @@ class Suggestions:
     def opened(self, uri: str) -> None:
         """Without word of the caret, reads the file's head, which starts many of its prompts."""
         if not self._knows_caret and (document := self._workspace.get(uri)):
-            head = document.text.between(0, _HEAD_LENGTH)
+            head = document.text[:_HEAD_LENGTH]
             offset = len(head) if len(head) < _HEAD_LENGTH else head.rfind("\n") + 1
             self._prepare(document, document.cursor_at(offset))
 
@@ -76,6 +76,15 @@ class Suggestions:
             raise JsonRpcException(str(error), types.LSPErrorCodes.RequestFailed) from error
         return {"text": rendering.marked()} if rendering else None
 
+    def _document_asked_about(self, uri: str) -> Document | None:
+        document = self._workspace.get(uri)
+        if document and document.is_too_long:
+            cause = f"it is over the limit of {MAX_DOCUMENT_LENGTH >> 20} MB"
+            note = f"{document.path} gets no suggestions: {cause}. Split it, and open it again."
+            self._status.set_note(note, is_news=True)
+            return None
+        return document
+
     def _supersede(self, uri: str, work: Coroutine[Any, Any, Result]) -> asyncio.Task[Result]:
         task = self.turns.take(uri, work, is_request=True)
         self._status.count_as_busy(task)
@@ -88,7 +97,8 @@ class Suggestions:
             with suppress(BackendError):
                 await self._service.setup_for(document.root).completer.prepare(cursor, shown)
 
-        if not self.turns.has_request and not self._pause.covers(document.language_id):
+        is_unwanted = document.is_too_long or self._pause.covers(document.language_id)
+        if not self.turns.has_request and not is_unwanted:
             self._status.count_as_busy(self.turns.take(document.uri, prepare(), is_request=False))
 
     async def _inline_items(

@@ -16,6 +16,7 @@ def keep_in_sync(
         workspace.open(params.text_document)
         on_open(params.text_document.uri)
 
+    connection.on_lost_text = workspace.refuse
     on = connection.on
     on(types.TEXT_DOCUMENT_DID_OPEN, types.DidOpenTextDocumentParams, opened)
     on(

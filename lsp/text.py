@@ -7,7 +7,7 @@ import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import cached_property
-from itertools import accumulate
+from itertools import accumulate, repeat
 from typing import NamedTuple
 
 from lsp.encodings import Encoding
@@ -15,7 +15,6 @@ from lsp.encodings import Encoding
 CHUNK_LENGTH = 16_384
 
 _LINE_BREAK = re.compile(r"\r\n?|\n")
-_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 class Place(NamedTuple):
@@ -30,6 +29,7 @@ class _Chunk:
     def __init__(self, text: str) -> None:
         self.text = text
         self._widths: dict[Encoding, int] = {}
+        self._parts: dict[str, bool] = {}
 
     @cached_property
     def break_count(self) -> int:
@@ -44,6 +44,11 @@ class _Chunk:
             self._widths[encoding] = encoding.width(self.text)
         return self._widths[encoding]
 
+    def has_start_of(self, part: str, follower: "_Chunk") -> bool:
+        if part not in self._parts:
+            self._parts[part] = part in self.text
+        return self._parts[part] or part in self.text[-len(part) :] + follower.text[: len(part)]
+
 
 class ChunkedText:
     """Immutable, so a request keeps the text that it was made for. Line ends stay as they came."""
@@ -55,19 +60,22 @@ class ChunkedText:
 
     @classmethod
     def of(cls, text: str) -> "ChunkedText":
-        return cls(_chunked(_well_formed(text)))
+        return cls(_chunked(text))
 
     def __len__(self) -> int:
         return self._starts[-1]
 
     def __str__(self) -> str:
-        return self.between(0, len(self))
+        return self[:]
+
+    def __getitem__(self, span: slice) -> str:
+        start, end, _ = span.indices(len(self))
+        return "".join(piece.text for piece in self._pieces(start, end))
 
     def __contains__(self, part: str) -> bool:
-        return part in str(self)
-
-    def between(self, start: int, end: int) -> str:
-        return "".join(piece.text for piece in self._pieces(max(start, 0), end))
+        """For a part that is shorter than a chunk. Only edited chunks are searched again."""
+        followers = [*self._chunks[1:], _Chunk("")]
+        return any(map(_Chunk.has_start_of, self._chunks, repeat(part), followers))
 
     def place(self, line: int, column: int, encoding: Encoding) -> Place:
         """A position past the end of its line, or of the text, falls back to that end."""
@@ -88,9 +96,8 @@ class ChunkedText:
     def replaced(self, start: int, end: int, new: str) -> "ChunkedText":
         # One character more on each side: the edit may join a CR to an LF.
         first, last = self._chunk_at(max(start - 1, 0)), self._chunk_at(end)
-        head = self.between(self._starts[first], start)
-        tail = self.between(end, self._starts[last + 1])
-        middle = _chunked(head + _well_formed(new) + tail)
+        head, tail = self[self._starts[first] : start], self[end : self._starts[last + 1]]
+        middle = _chunked(head + new + tail)
         return ChunkedText([*self._chunks[:first], *middle, *self._chunks[last + 1 :]])
 
     def _chunk_at(self, offset: int) -> int:
@@ -117,8 +124,3 @@ def _chunked(text: str) -> list[_Chunk]:
         chunks.append(_Chunk(text[start:end]))
         start = end
     return chunks
-
-
-def _well_formed(text: str) -> str:
-    """U+FFFD is as wide as a lone surrogate in every encoding, and can be encoded."""
-    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)

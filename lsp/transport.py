@@ -1,21 +1,43 @@
 """Framed messages on standard input and output."""
 
+import json
 import os
 import re
 import sys
 from collections.abc import Iterator
+from dataclasses import dataclass
+from io import BufferedReader
 from typing import BinaryIO
 
-MAX_MESSAGE_BYTES = 256 * 2**20
+MAX_MESSAGE_BYTES = 128 * 2**20
+# A longer message is skipped, up to this. Beyond, its length is more likely wrong than true.
+_MOST_SKIPPED_BYTES = 512 * 2**20
+_PIECE_BYTES, _END_BYTES = 2**20, 2**14
 
 _HEADER = re.compile(rb"([\w-]+): *(.*?)\s*\n")
+# JSON has no bare line break inside a string, and no such word outside one.
+_NEXT_MESSAGE = re.compile(rb"Content-Length: *\d+\r?\n")
 
 
 class BrokenFrameError(Exception):
     """After it, the start of the next message cannot be found."""
 
 
-def claim_stdio() -> tuple[BinaryIO, BinaryIO]:
+@dataclass(frozen=True)
+class Skipped:
+    """A message over the limit. Its bulk is a text, so all else is in its first and last bytes."""
+
+    ends: bytes
+
+    def value_of(self, key: str) -> int | str | None:
+        found = re.search(rb'"%b"\s*:\s*(-?\d+|"(?:[^"\\]|\\.)*")' % key.encode(), self.ends)
+        try:
+            return json.loads(found[1]) if found else None
+        except ValueError:
+            return None
+
+
+def claim_stdio() -> tuple[BufferedReader, BinaryIO]:
     """Private copies of both streams. Whatever else prints, native code too, reaches stderr."""
     sys.stdout.flush()
     incoming, outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
@@ -23,30 +45,53 @@ def claim_stdio() -> tuple[BinaryIO, BinaryIO]:
     return incoming, outgoing
 
 
-def read_messages(stream: BinaryIO) -> Iterator[bytes]:
+def read_messages(stream: BufferedReader) -> Iterator[bytes | Skipped]:
     while (length := _read_headers(stream)) is not None:
-        body = stream.read(length)
-        if len(body) < length:
-            raise BrokenFrameError("the input ended inside a message")
-        yield body
+        pieces = _read_body(stream, length)
+        yield b"".join(pieces) if length <= MAX_MESSAGE_BYTES else _skip(pieces)
 
 
-def _read_headers(stream: BinaryIO) -> int | None:
+def _read_headers(stream: BufferedReader) -> int | None:
     """The next message's length, or None at the end of the input."""
-    headers: dict[bytes, bytes] = {}
+    length, has_begun = b"", False
     while line := stream.readline(1024):
         if header := _HEADER.fullmatch(line):
-            headers[header[1].lower()] = header[2]
+            has_begun = True
+            if header[1].lower() == b"content-length":
+                length = header[2]
         elif line.strip():
             raise BrokenFrameError("expected a header; the last Content-Length may be wrong")
-        elif headers:
-            return _checked_length(headers.get(b"content-length", b""))
+        elif has_begun:
+            return _checked_length(length)
     return None
 
 
 def _checked_length(value: bytes) -> int:
     if not value.isdigit():
         raise BrokenFrameError("a message has no valid Content-Length")
-    if int(value) > MAX_MESSAGE_BYTES:
-        raise BrokenFrameError(f"a message is over the limit of {MAX_MESSAGE_BYTES >> 20} MB")
+    if int(value) > _MOST_SKIPPED_BYTES:
+        limit_mb = MAX_MESSAGE_BYTES >> 20
+        raise BrokenFrameError(f"a Content-Length is far over the limit of {limit_mb} MB")
     return int(value)
+
+
+def _read_body(stream: BufferedReader, length: int) -> Iterator[bytes]:
+    """Watches for the next header, or too great a length would swallow messages unanswered."""
+    recent = b""
+    while length:
+        piece = stream.read1(min(length, _PIECE_BYTES))
+        if not piece:
+            raise BrokenFrameError("the input ended inside a message")
+        recent = recent[-64:] + piece
+        if _NEXT_MESSAGE.search(recent):
+            raise BrokenFrameError("a message is shorter than its Content-Length")
+        length -= len(piece)
+        yield piece
+
+
+def _skip(pieces: Iterator[bytes]) -> Skipped:
+    start = end = b""
+    for piece in pieces:
+        start += piece[: _END_BYTES - len(start)]
+        end = (end + piece)[-_END_BYTES:]
+    return Skipped(start + b"\n" + end)

@@ -1,14 +1,11 @@
 """The editor's folders and open documents."""
 
-import re
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import replace
 from functools import partial
-from pathlib import Path, PurePosixPath
-from urllib.parse import unquote
+from pathlib import Path
 
 from lsprotocol import types
-from pygls.uris import to_fs_path
 
 from completion.cursor import OpenFile
 from completion.languages import id_for_file
@@ -16,13 +13,14 @@ from completion.roots import root_of
 from lsp.document import Document
 from lsp.encodings import Encoding
 from lsp.text import ChunkedText
+from lsp.uris import file_path, identity, name_of
 
 
 class Workspace:
     def __init__(self, encoding: Encoding, folder_uris: Iterable[str]) -> None:
         self._encoding = encoding
-        self._folders = [path for uri in folder_uris if (path := _file_path(uri))]
-        self._documents: dict[str, Document] = {}
+        self._folders = [path for uri in folder_uris if (path := file_path(uri))]
+        self._documents: dict[Hashable, Document] = {}
         # The URIs of each notebook's cells, in order.
         self.notebooks: dict[str, list[str]] = {}
         # Each is called with a document's URI when its text has changed or gone.
@@ -33,49 +31,49 @@ class Workspace:
         return self._folders[0] if self._folders else None
 
     def get(self, uri: str) -> Document | None:
-        document = self._documents.get(uri)
+        document = self._documents.get(identity(uri))
         if document is None:
             return None
-        document = replace(document, neighbours=partial(self._neighbours, uri, document.root))
+        document = replace(document, neighbours=partial(self._neighbours, document))
         return self._among_cells(document) if document.notebook else document
 
     def open(self, item: types.TextDocumentItem, notebook: str | None = None) -> None:
-        root, path = self._locate(notebook or item.uri)
-        language_id = item.language_id or id_for_file(path)
-        text = ChunkedText.of(item.text)
-        self._store(
-            Document(item.uri, root, path, language_id, self._encoding, text, notebook=notebook)
-        )
+        self._store(self._empty(item.uri, item.language_id, notebook).with_text(item.text))
+
+    def refuse(self, uri: str) -> None:
+        """For a document whose text or edit came in a message too long to read."""
+        self._store((self._documents.get(identity(uri)) or self._empty(uri, "", None)).refused())
 
     def change(self, uri: str, changes: Iterable[types.TextDocumentContentChangeEvent]) -> None:
-        if uri in self._documents:
-            self._store(self._documents[uri].changed(changes))
+        if document := self._documents.get(identity(uri)):
+            self._store(document.changed(changes))
 
     def close(self, uri: str) -> None:
-        self._documents.pop(uri, None)
-        self._tell_watchers(uri)
+        if document := self._documents.pop(identity(uri), None):
+            for watcher in self.watchers:
+                watcher(document.uri)
 
     def change_folders(self, event: types.WorkspaceFoldersChangeEvent) -> None:
-        removed = {_file_path(folder.uri) for folder in event.removed}
-        added = [new for folder in event.added if (new := _file_path(folder.uri))]
+        removed = {file_path(folder.uri) for folder in event.removed}
+        added = [new for folder in event.added if (new := file_path(folder.uri))]
         self._folders = [folder for folder in self._folders if folder not in removed] + added
-        for uri, document in self._documents.items():
-            root, path = self._locate(document.notebook or uri)
-            self._documents[uri] = replace(document, root=root, path=path)
+        for key, document in self._documents.items():
+            root, path = self._locate(document.notebook or document.uri)
+            self._documents[key] = replace(document, root=root, path=path)
+
+    def _empty(self, uri: str, language_id: str, notebook: str | None) -> Document:
+        root, path = self._locate(notebook or uri)
+        language_id, text = language_id or id_for_file(path), ChunkedText.of("")
+        return Document(uri, root, path, language_id, self._encoding, text, notebook=notebook)
 
     def _store(self, document: Document) -> None:
         # The last edited goes last.
-        self._documents.pop(document.uri, None)
-        self._documents[document.uri] = document
-        self._tell_watchers(document.uri)
+        self.close(document.uri)
+        self._documents[identity(document.uri)] = document
 
-    def _neighbours(self, uri: str, root: Path | None) -> list[OpenFile]:
+    def _neighbours(self, own: Document) -> list[OpenFile]:
         documents = reversed(self._documents.values())
-        return [d.as_open_file() for d in documents if d.root == root and d.uri != uri]
-
-    def _tell_watchers(self, uri: str) -> None:
-        for watcher in self.watchers:
-            watcher(uri)
+        return [d.as_open_file() for d in documents if d.root == own.root and d.uri != own.uri]
 
     def _among_cells(self, cell: Document) -> Document:
         order = self.notebooks.get(cell.notebook or "", [])
@@ -83,7 +81,7 @@ class Workspace:
             return cell
 
         def code_of(uris: list[str]) -> list[str]:
-            cells = filter(None, map(self._documents.get, uris))
+            cells = filter(None, map(self._documents.get, map(identity, uris)))
             return [str(other.text) for other in cells if other.language_id == cell.language_id]
 
         index = order.index(cell.uri)
@@ -92,19 +90,9 @@ class Workspace:
         return replace(cell, above=above, below=below)
 
     def _locate(self, uri: str) -> tuple[Path | None, str]:
-        file = _file_path(uri)
+        file = file_path(uri)
         if file is None:
-            name = PurePosixPath(unquote(re.sub(r"^[\w+.-]+:|[?#].*", "", uri))).name
-            return self.first_folder, name or "untitled"
+            return self.first_folder, name_of(uri)
         holders = [folder for folder in self._folders if folder in file.parents]
         root = max(holders, key=lambda folder: len(folder.parts)) if holders else root_of(file)
         return root, file.relative_to(root).as_posix()
-
-
-def _file_path(uri: str) -> Path | None:
-    """None for `untitled:` and the like, and for Neovim's unnamed `file://`."""
-    try:
-        path = to_fs_path(uri)
-    except ValueError:
-        return None
-    return Path(path) if path and "\0" not in path else None

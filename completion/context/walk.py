@@ -74,7 +74,7 @@ def read_source(root: Path, path: str) -> str:
 
 def _with_rules(rules: _Rules, file: Path, folder: str) -> _Rules:
     try:
-        lines = read_text(file, MAX_FILE_BYTES).splitlines()
+        lines = with_lf(read_text(file, MAX_FILE_BYTES)).split("\n")
     except UnreadableError:
         return rules
     return (*rules, (len(folder), GitIgnoreSpec.from_lines(filter(_is_pattern, lines))))

@@ -12,6 +12,7 @@ from pydantic_settings import EnvSettingsSource
 
 from backends.models.presets import PRESETS
 from completion.files import UnreadableError, read_text
+from completion.lines import with_lf
 from infilld.errors import UsageError
 from infilld.settings.schema import USER_ONLY, Settings
 from infilld.settings.wording import allowed_values
@@ -59,7 +60,7 @@ def from_file(path: Path, *, trusted: bool) -> Layer:
     if not os.path.lexists(path):
         return Layer()
     try:
-        table = tomllib.loads(read_text(path, _MAX_FILE_BYTES))
+        table = tomllib.loads(with_lf(read_text(path, _MAX_FILE_BYTES)))
     except UnreadableError as error:
         return Layer(errors=(str(error),))
     except (ValueError, RecursionError) as error:

@@ -64,8 +64,9 @@ def test_a_model_path_starts_at_the_file_that_names_it(resolve, tmp_path):
 
 
 @pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16"])
-def test_a_file_saved_on_windows(resolve, encoding):
-    assert resolve(user="# é\r\nmax_ms = 7\r\n", encoding=encoding).settings.max_ms == 7
+@pytest.mark.parametrize("end", ["\r\n", "\r", ""])
+def test_a_file_saved_on_windows(resolve, encoding, end):
+    assert resolve(user=f"# é\r\n\tmax_ms = 7{end}", encoding=encoding).settings.max_ms == 7
 
 
 @pytest.mark.parametrize(

@@ -3,7 +3,7 @@ import pytest
 from tests.support.client import ReplyError
 
 PARSE_ERROR, INVALID_REQUEST, NO_METHOD, INVALID_PARAMS = -32700, -32600, -32601, -32602
-NOT_INITIALIZED = -32002
+NOT_INITIALIZED, CANCELLED = -32002, -32800
 
 
 async def error_code(reply):
@@ -47,6 +47,20 @@ async def test_a_position_past_the_end(editor, model_output):
     assert item["range"]["start"] == {"line": 0, "character": 4}
 
 
+async def test_a_document_that_is_not_open(editor):
+    buffer = editor.open("x = ")
+    buffer.close()
+    buffer.type("1")
+    assert await buffer.ask() == []
+
+
+async def test_a_request_that_shutdown_overtakes(editor):
+    editor.configure(debounce_ms=60_000)
+    reply = editor.open("x = ").ask(invoked=False)
+    await editor.client.request("shutdown")
+    assert await error_code(reply) == CANCELLED
+
+
 async def test_exit_after_shutdown(editor):
     assert await editor.client.request("shutdown") is None
     assert await error_code(editor.client.request("infilld/status")) == INVALID_REQUEST
@@ -61,7 +75,14 @@ async def test_exit_without_shutdown(editor):
 
 @pytest.mark.parametrize(
     "frame",
-    [b"Content-Length: 2\r\n\r\n{}{}\r\n", b"Content-Length: x\r\n\r\n", b"Accept: all\r\n\r\n"],
+    [
+        b"Content-Length: 2\r\n\r\n{}{}\r\n",
+        b"Content-Length: 9000\r\n\r\n{}Content-Length: 2\r\n\r\n{}",
+        b"Content-Length: 99999999999\r\n\r\n",
+        b"Content-Length: -1\r\n\r\n",
+        b"Content-Length: x\r\n\r\n",
+        b"Accept: all\r\n\r\n",
+    ],
 )
 async def test_a_broken_frame_ends_the_server_with_a_message(editor, frame):
     editor.client.process.stdin.write(frame)

@@ -39,7 +39,10 @@ def test_edits_agree_with_a_plain_string(plain, edits, encoding, chunk_length):
             ]
             plain, text = plain[:start] + new + plain[end:], text.replaced(start, end, new)
             assert str(text) == plain
-            assert text.between(start - 3, end + 3) == plain[max(start - 3, 0) : end + 3]
+            around = slice(max(start - 3, 0), end + 3)
+            assert text[around] == plain[around]
+            for part in filter(None, (new[:chunk_length], "ab"[:chunk_length], "漢")):
+                assert (part in text) == (part in plain)
 
 
 @pytest.mark.parametrize(("encoding", "width"), [("utf-8", 10), ("utf-16", 5), ("utf-32", 4)])
@@ -49,7 +52,7 @@ def test_a_position_past_the_end_falls_back_to_it(encoding, width):
     assert text.place(7, 0, Encoding(encoding)) == (1, width, 7)
 
 
-def test_a_lone_surrogate_keeps_its_width():
-    text = ChunkedText.of("\ud83dx")
-    assert str(text) == "\ufffdx"
-    assert text.place(0, 1, Encoding.UTF16).offset == 1
+async def test_a_lone_surrogate_keeps_its_width(editor, model_output):
+    model_output.write_text("1")
+    [item] = await editor.open("‸\ud83d = ").ask(position={"line": 0, "character": 99})
+    assert item["range"]["start"] == {"line": 0, "character": 4}

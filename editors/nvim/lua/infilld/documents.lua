@@ -6,6 +6,9 @@ local server = require("infilld.server")
 
 local M = {}
 
+--- The server's limit. Only to copy more would freeze the editor.
+local MAX_BYTES = 64 * 2 ^ 20
+
 --- Lines `first` to `last` (exclusive) became those up to `new_last`. wiring.lua sets it.
 ---@type fun(buf: integer, first: integer, last: integer, new_last: integer)
 M.on_edit = nil
@@ -94,7 +97,10 @@ end
 ---@return boolean
 function M.is_text(buf)
   local options = vim.bo[buf]
-  return options.buftype == "" and options.modifiable and not options.binary
+  return options.buftype == ""
+    and options.modifiable
+    and not options.binary
+    and vim.api.nvim_buf_get_offset(buf, vim.api.nvim_buf_line_count(buf)) <= MAX_BYTES
 end
 
 --- Makes sure that the server has the buffer, under its present name and language.
