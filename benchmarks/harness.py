@@ -41,12 +41,16 @@ async def private_engine() -> AsyncIterator[Address]:
 
 @asynccontextmanager
 async def window(
-    root: Path, *flags: object, program: Sequence[str] = INFILLD, **settings: object
+    root: Path,
+    *flags: object,
+    program: Sequence[str] = INFILLD,
+    encoding: str = "utf-16",
+    **settings: object,
 ) -> AsyncIterator[Editor]:
     """An editor whose server has loaded its model."""
     client = await Client.start(*flags, program=program)
     try:
-        editor = await Editor(client, root).initialize(settings)
+        editor = await Editor(client, root, encoding).initialize(settings)
         await editor.until(state="ready")
         yield editor
     finally:

@@ -9,6 +9,8 @@ from backends.llama.native import Context, Scores, State
 _LIVE_SCORES, _SHELVED_SCORES = 32, 12
 # Restoring a shelved state takes about as long as reading this many tokens.
 _RESTORE_COST = 4
+# Each request looks through them all, and small ones would take days to fill the shelf.
+_MOST_SHELVED = 48
 
 
 def shared_length(first: Sequence[int], second: Sequence[int]) -> int:
@@ -110,5 +112,9 @@ class KvCache:
         place = self._live.copy(self._live.key)
         place.keep_scores(_SHELVED_SCORES)
         self._shelf[place.key] = _Shelved(place, self._context.save())
-        while sum(shelved.size for shelved in self._shelf.values()) > self._shelf_bytes:
+        while len(self._shelf) > _MOST_SHELVED or self._shelved_bytes > self._shelf_bytes:
             del self._shelf[next(iter(self._shelf))]
+
+    @property
+    def _shelved_bytes(self) -> int:
+        return sum(shelved.size for shelved in self._shelf.values())

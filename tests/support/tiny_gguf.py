@@ -37,6 +37,8 @@ class Tiny:
     is_recurrent: bool = False
     # A special token that outscores all others after any prompt.
     favourite: str | None = None
+    # Special tokens, and texts that become tokens of their own, which it writes now and then.
+    blurts: tuple[str, ...] = ()
     size: Size = Size()
 
 
@@ -194,6 +196,8 @@ def _add_mamba_layers(writer, add, size):
 def _add_vocabulary(writer, tiny):
     """Returns each token's bias, which keeps the model to printable text."""
     ordinary = _sentencepiece(writer) if tiny.is_sentencepiece else _byte_level_bpe(writer, tiny)
+    texts = [text for text in tiny.blurts if text not in tiny.control + tiny.user_defined]
+    ordinary += [(text, TokenType.NORMAL, text.encode()) for text in texts]
     special = [(spelling, TokenType.CONTROL) for spelling in tiny.control]
     special += [(spelling, TokenType.USER_DEFINED) for spelling in tiny.user_defined]
     tokens = [*ordinary, *((spelling, kind, b"\0") for spelling, kind in special)]
@@ -211,6 +215,8 @@ def _add_vocabulary(writer, tiny):
     def bias(spelling, data):
         if spelling == tiny.favourite:
             return 100
+        if spelling in tiny.blurts:
+            return 1.5
         return 0 if all(byte == 10 or 32 <= byte < 127 for byte in data) else -100
 
     return [bias(spelling, data) for spelling, _, data in tokens]

@@ -1,0 +1,1 @@
+"""Three windows edit, ask and cancel at random, while their engine is killed again and again."""
