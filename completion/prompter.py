@@ -62,7 +62,7 @@ class Prompter:
     async def with_full_context(self, plan: Plan, cursor: Cursor, options: Options) -> Request:
         """Searches only for a new frame. Later context counts once it has been read."""
         layouts = plan.prompt.frame.layouts
-        if layouts.searched_for is None:
+        if not layouts.was_searched:
             await self.search(plan, cursor, options)
         return await self.soonest(plan, layouts.full)
 
@@ -73,7 +73,7 @@ class Prompter:
         names = names_in(re.sub(r"\w+$", "", cursor.line_before[-300:]))
         if not options.cross_file or names == layouts.searched_for:
             return
-        is_first, was_indexed = layouts.searched_for is None, self.library.is_indexed
+        is_first, was_indexed = not layouts.was_searched, self.library.is_indexed
         frame = plan.prompt.frame
         room = Room(
             layouts.free_length, len(frame.prefix + plan.prompt.typed.text), len(frame.suffix)
@@ -85,7 +85,7 @@ class Prompter:
             )
             if is_first:
                 layouts.demote_older()
-        layouts.searched_for = names if was_indexed else {""}
+        layouts.was_searched, layouts.searched_for = True, names if was_indexed else None
 
     async def soonest(self, plan: Plan, layouts: list[Layout]) -> Request:
         """The fullest of those that are about as quick to read as the quickest."""

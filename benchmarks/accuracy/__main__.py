@@ -13,9 +13,9 @@ from completion.syntax.grammars import parser_for, parses
 
 # Each set's size, and who attempts it.
 SETS = {
-    "single-line": (60, ("infilld", "llama-server")),
-    "random-span": (40, ("infilld", "llama-server")),
-    "cross-file": (60, ("infilld", "one file")),
+    "single-line": (90, ("infilld", "llama-server")),
+    "random-span": (60, ("infilld", "llama-server")),
+    "cross-file": (60, ("infilld", "one file", "early context")),
     "other-lines": (45, ("infilld", "one file", "first prompt", "llama-server")),
 }
 

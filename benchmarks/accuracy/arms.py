@@ -66,7 +66,12 @@ async def _ours(backend: Backend, name: str, task: Task) -> Outcome:
     )
     cursor = Cursor.in_text(task.before + task.after, len(task.before), task.path, task.language)
     await completer.index(60)
-    await completer.render(cursor)  # Finds the context, as idle time would have.
+    # Finds the context, as idle time would have.
+    if name == "early context":
+        untyped = cursor.before.removesuffix(cursor.line_before.lstrip())
+        await completer.render(replace(cursor, before=untyped))
+    else:
+        await completer.render(cursor)
     # Nothing is suggested unasked in front of a word, where many of the random spans end.
     answer = await completer.complete(cursor, invoked=not task.is_one_line)
     if (suggestion := answer.suggestion) is None:
@@ -77,8 +82,10 @@ async def _ours(backend: Backend, name: str, task: Task) -> Outcome:
 
 async def _theirs(peer: Peer, task: Task) -> Outcome:
     stop = {"stop": ["\n"]} if task.is_one_line else {"n_indent": 0}
+    # llama.vim samples, which would lose the peer some exact matches.
+    greedy = {"samplers": ["top_k", "top_p", "infill", "temperature"], "temperature": 0}
     reply = await peer.infill(
-        task.before, task.after, t_max_predict_ms=0, n_predict=MAX_TOKENS, **stop
+        task.before, task.after, t_max_predict_ms=0, n_predict=MAX_TOKENS, **stop, **greedy
     )
     text = reply["content"].rstrip() if task.is_one_line else reply["content"]
     return Outcome(task.before + text + task.after if text.strip() else None, text)

@@ -109,7 +109,7 @@ def _lines_of(
 def _task(line: Passage, foreign: set[str], is_cross_file: bool, rng: random.Random) -> Task | None:
     """The cursor is inside a word or a call, or at the start of a name from another file."""
     text, names = line.text, list(NAME.finditer(line.text))
-    if re.match(r"import\b|from\b|export \{|\} from\b|\w+,$", text):
+    if re.match(r"import\b|from\b|export (?:type )?\{|\} from\b|\w+,$", text):
         return None
     if is_cross_file:
         # Only names that the nearby code does not already show how to use.

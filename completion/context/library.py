@@ -12,11 +12,13 @@ from pathlib import Path, PurePosixPath
 
 from backends.threads import on_daemon_thread
 from completion import policy
-from completion.context import sources, walk
+from completion.context import walk
 from completion.context.index import MAX_FILES, Index
 from completion.context.names import defined_in, definition_term, names_in
 from completion.context.query import Query
-from completion.context.sources import Snippet
+from completion.context.signatures import signatures
+from completion.context.similar import Similar
+from completion.context.snippet import Snippet
 from completion.cursor import Cursor, OpenFile
 from completion.languages import canonical_id, id_for_file
 from completion.options import Options
@@ -105,7 +107,8 @@ class Library:
             return is_kin and file.path != cursor.path and not policy.exclusion(file, options)
 
         top = max(len(cursor.before) - room.seen_before, 0)
-        query = Query.at(cursor, cursor.before[top:] + cursor.after[: room.seen_after])
+        in_sight = cursor.before[top:] + cursor.after[: room.seen_after]
+        query = Query.at(cursor, in_sight)
         # An open file that the scan left out is ignored, generated, or a link.
         opened = {f.path: f for f in open_files if is_allowed(f) and not self._is_left_out(f.path)}
         imported = self._imported(query, cursor.path, lambda path: is_allowed(self._on_disk(path)))
@@ -120,9 +123,12 @@ class Library:
                 files[path], unsearched = text, unsearched - len(text)
 
         changing = _recent_edit(list(opened.values()), files, length // 4)
-        changing = sources.similar_code(query, files, length * 2 // 5) + changing
+        similar = Similar(query, files)
+        changing = similar.passage(length * 3 // 10) + changing
+        shown = "\n".join([in_sight, *(snippet.text for snippet in changing)])
+        changing = similar.lines(cursor.path, shown, length * 9 // 20) + changing
         length -= sum(len(snippet.path) + len(snippet.text) for snippet in changing)
-        snippets = sources.signatures(query, files, {cursor.path, *imported}, length) + changing
+        snippets = signatures(query, files, {cursor.path, *imported}, length) + changing
         return Selection(tuple(snippet for snippet in snippets if snippet.text), files)
 
     def _is_left_out(self, path: str) -> bool:

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Iterable
 from dataclasses import dataclass
+from functools import cached_property
 
 from completion.context.names import IMPORT, defined_in, names_in, parts_of
 from completion.context.surroundings import enclosing_headers
@@ -16,9 +17,12 @@ class Query:
     # From 0 to 1: the nearer to the cursor, the more.
     names: dict[str, float]
     parts: dict[str, float]
-    # The half-typed word, and whether a member is being named.
+    on_line: set[str]
+    on_line_above: set[str]
+    on_line_below: set[str]
+    # The line up to the cursor, and the half-typed word at its end.
+    typed: str
     stem: str
-    is_member: bool
     imported: set[str]
     # The words of the import lines, among which are the names of files.
     modules: set[str]
@@ -44,16 +48,28 @@ class Query:
         names = _heaviest([*names.items(), *_types_of_receiver(line, cursor.before)])
         imports = "\n".join(IMPORT.findall(cursor.head))
         return cls(
-            names,
-            _heaviest((part, weight) for name, weight in names.items() for part in parts_of(name)),
-            stem,
-            line.removesuffix(stem).endswith((".", "->", "::")),
-            names_in(imports),
-            {word.lower() for word in re.findall(r"[\w-]+", imports)},
-            names_in(cursor.before + cursor.after),
-            names_in(in_sight),
-            defined_in(in_sight),
+            names=names,
+            parts=_heaviest((part, w) for name, w in names.items() for part in parts_of(name)),
+            on_line=names_in(line.removesuffix(stem)),
+            on_line_above=names_in("".join(above[-1:])[:300]),
+            on_line_below=names_in("".join(cursor.lines_below[:1])[:300]),
+            typed=line.lstrip(),
+            stem=stem,
+            imported=names_in(imports),
+            modules={word.lower() for word in re.findall(r"[\w-]+", imports)},
+            in_file=names_in(cursor.before + cursor.after),
+            in_sight=names_in(in_sight),
+            defined_in_sight=defined_in(in_sight),
         )
+
+    @cached_property
+    def is_member(self) -> bool:
+        return self.typed.removesuffix(self.stem).endswith((".", "->", "::"))
+
+    @cached_property
+    def typed_end(self) -> str:
+        """The half-typed word, and a little of what leads up to it."""
+        return self.typed[-len(self.stem) - 3 :].lstrip()
 
 
 def _types_of_receiver(line: str, before: str) -> list[tuple[str, float]]:

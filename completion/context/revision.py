@@ -2,7 +2,7 @@
 
 from completion.context.library import Selection
 from completion.context.names import defined_in, names_in
-from completion.context.sources import Snippet
+from completion.context.snippet import Snippet
 from completion.cursor import Cursor
 
 # Below this share of names in common, the cursor has moved on to another subject.

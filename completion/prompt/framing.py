@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from uuid import uuid4
 
 from backends.interface import Backend, Text
-from completion.context.sources import Snippet
+from completion.context.snippet import Snippet
 from completion.context.surroundings import out_of_sight
 from completion.cursor import Cursor
 from completion.prompt.families import Family

@@ -4,7 +4,7 @@ from dataclasses import dataclass, replace
 from uuid import uuid4
 
 from backends.interface import Backend
-from completion.context.sources import Snippet
+from completion.context.snippet import Snippet
 from completion.context.surroundings import likest_lines
 from completion.cursor import Cursor
 from completion.prompt.parts import Parts, Segments, tokens_of, with_snippets
@@ -25,15 +25,17 @@ class Layouts:
     def __init__(self, parts: Parts, own: Snippet, snippet_budget: int, sketch_key: str) -> None:
         self._parts = parts
         self._own = own
-        self.snippet_budget = snippet_budget
+        self._snippet_budget = snippet_budget
         # Sketches are soon outgrown, so all of a file's share one place in the cache.
         self.sketch_key = sketch_key
         self.snippets: tuple[Snippet, ...] = ()
-        # The names on the cursor's line at the last search, or None before the first.
+        self.was_searched = False
+        # The names on the cursor's line at the last search of a whole index.
         self.searched_for: set[str] | None = None
         self.full: list[Layout] = []
         self.sketches: list[Layout] = []
-        self._has_sketches = False
+        # It has no other files, and may have been read, so it is made once.
+        self._smallest: Parts | None = None
 
     @property
     def all(self) -> list[Layout]:
@@ -42,7 +44,7 @@ class Layouts:
     @property
     def free_length(self) -> int:
         """About how many characters of other files fit."""
-        return max(int(3.2 * self.snippet_budget) - len(self._own.text), 0)
+        return max(int(3.2 * self._snippet_budget) - len(self._own.text), 0)
 
     def demote_older(self) -> None:
         """A layout from before the first search may have been read, but is not the full context."""
@@ -58,32 +60,28 @@ class Layouts:
     ) -> None:
         every = [snippet for snippet in (*snippets, self._own) if snippet.text]
         parts = await with_snippets(
-            backend, self._parts, every, cursor.language, self.snippet_budget
+            backend, self._parts, every, cursor.language, self._snippet_budget
         )
-        sketches = [
-            Layout(s.segments, self.sketch_key)
-            for s in await _sketches(backend, parts, cursor, sketch_tokens)
-        ]
+        self.snippets = snippets
         if not self.full or parts.segments != self.full[0].segments:
             self.full = [Layout(parts.segments, uuid4().hex), *self.full[:1]]
-        # The smallest has no other files, and may have been read, so it stays as it is.
-        self.snippets, self.sketches = (
-            snippets,
-            sketches[:1] + (self.sketches[-1:] if self._has_sketches else sketches[1:]),
-        )
-        self._has_sketches = bool(sketches)
+        if (
+            not self._smallest
+            and sketch_tokens
+            and tokens_of(parts.segments) >= 1.5 * sketch_tokens
+        ):
+            self._smallest = await _sketch(backend, parts, cursor, sketch_tokens)
+        if smallest := self._smallest:
+            # After a short move the whole prefix is still cached, so one only cuts the suffix.
+            sketches = replace(parts, suffix=smallest.suffix), smallest
+            self.sketches = [Layout(sketch.segments, self.sketch_key) for sketch in sketches]
 
 
-async def _sketches(
-    backend: Backend, full: Parts, cursor: Cursor, tokens: int | None
-) -> list[Parts]:
-    """After a short move the whole prefix is still cached, so the first only cuts the suffix."""
-    if tokens is None or tokens_of(full.segments) < 1.5 * tokens:
-        return []
+async def _sketch(backend: Backend, full: Parts, cursor: Cursor, tokens: int) -> Parts:
     suffix = await fit(backend, full.suffix.text, int(tokens * _SKETCH_SUFFIX_SHARE), cut="end")
     prefix = await fit(backend, full.prefix.text, tokens - suffix.tokens, cut="start")
     if hint := likest_lines(cursor, prefix.text + suffix.text, tokens):
         (cost,) = await backend.count([hint])
         prefix = await fit(backend, prefix.text, max(prefix.tokens - cost, 0), cut="start")
         prefix = Window(hint + prefix.text, prefix.tokens + cost + 1)
-    return [replace(full, suffix=suffix), Parts(full.family, prefix, suffix, label=full.label)]
+    return Parts(full.family, prefix, suffix, label=full.label)

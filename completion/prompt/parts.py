@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, replace
 
 from backends.interface import Backend, Marker, Segment, Text
-from completion.context.sources import Snippet
+from completion.context.snippet import Snippet
 from completion.languages import Language
 from completion.prompt.families import PREFIX, Family, Template
 from completion.prompt.window import Window

@@ -63,6 +63,14 @@ async def test_similar_code_is_found_without_an_import(prompt_in):
     assert "lease.renew(ttl=30)" in await prompt_in(files, "lease = acquire_lease(queue)\n‸")
 
 
+async def test_a_line_that_starts_alike_shows_how_a_name_is_used(prompt_in):
+    filler = "".join(f"    step_{number}(invoice)\n" for number in range(40))
+    usage = "    invoice.add_surcharge(late_fee(today), LATE)\n"
+    files = {"billing.py": BILLING, "jobs.py": f"def run(invoice):\n{filler}{usage}{filler}"}
+    drawn = MAIN.replace("‸", "add_s‸")
+    assert usage in await prompt_in(files, drawn, context_tokens=1024)
+
+
 async def test_an_open_document_beats_its_saved_copy_and_its_last_edit_counts(prompt_in):
     unsaved = OpenFile("billing.py", "python", lambda: BILLING.replace("surcharge", "discount"))
     edited = OpenFile("untitled", "python", lambda: "\n" * 40 + "just_edited()\n", edited_line=40)

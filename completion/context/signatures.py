@@ -1,24 +1,15 @@
-"""Each way of finding a useful part of another file."""
+"""What other files offer: the signatures that the code at the cursor may need."""
 
 import math
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass
-from functools import lru_cache
 
-from completion.context.names import names_in
 from completion.context.outline import Entry, outline
 from completion.context.query import Query
+from completion.context.snippet import Snippet
 
-_WINDOW_LINES = 8
 # A weaker likeness is mostly chance.
-_LEAST_LIKENESS, _LEAST_RELEVANCE = 0.18, 0.4
-
-
-@dataclass(frozen=True)
-class Snippet:
-    path: str
-    text: str
+_LEAST_RELEVANCE = 0.4
 
 
 def signatures(
@@ -48,10 +39,7 @@ def signatures(
             chosen.setdefault(path, {}).update(new)
             seen.add(entry.name)
             length -= cost
-    return [
-        Snippet(path, "\n".join(t for _, t in sorted(chosen[path].items())))
-        for path in sorted(chosen)
-    ]
+    return [Snippet.of_lines(path, chosen[path]) for path in sorted(chosen)]
 
 
 def _relevance(entry: Entry, query: Query, rarity: Mapping[str, float]) -> float:
@@ -72,42 +60,3 @@ def _relevance(entry: Entry, query: Query, rarity: Mapping[str, float]) -> float
     # The prompt already shows how such a name is spelled and used.
     is_familiar = name in query.in_sight and query.names.get(name, 0) < 1
     return score * 0.4 if is_familiar else score
-
-
-def similar_code(query: Query, files: Mapping[str, str], length: int) -> list[Snippet]:
-    """The lines most like those at the cursor, with what comes next there."""
-    lines = {path: _named_lines(text) for path, text in files.items()}
-    matches = {
-        path: [names & query.names.keys() for _, names in rows] for path, rows in lines.items()
-    }
-    frequency = Counter(name for rows in matches.values() for names in rows for name in names)
-    worth = {name: weight / math.log(frequency[name] + 3) for name, weight in query.names.items()}
-    best, best_worth = None, _LEAST_LIKENESS * sum(worth.values())
-    for path, rows in matches.items():
-        for start in (index for index, names in enumerate(rows) if names):
-            found = sum(
-                worth[name]
-                for name in sorted(set().union(*rows[start : start + _WINDOW_LINES - 2]))
-            )
-            if found > best_worth:
-                best, best_worth = (path, start), found
-    if best is None:
-        return []
-    path, start = best
-    return [
-        Snippet(
-            path,
-            whole_lines(
-                "\n".join(text for text, _ in lines[path][start : start + _WINDOW_LINES]), length
-            ),
-        )
-    ]
-
-
-@lru_cache(maxsize=48)
-def _named_lines(text: str) -> list[tuple[str, frozenset[str]]]:
-    return [(line, frozenset(names_in(line[:300]))) for line in text.split("\n") if line.strip()]
-
-
-def whole_lines(text: str, length: int) -> str:
-    return text if len(text) <= length else text[: max(text.rfind("\n", 0, length + 1), 0)]
