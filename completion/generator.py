@@ -117,12 +117,14 @@ class Generator:
         if layouts.sketches:
             await self._read(await prompter.soonest(plan, layouts.all))
         # Context that changed with every line would never be read to its end.
-        if layouts.searched_for is not None:
-            await self._read(plan.fullest)
+        already_read = plan.fullest if layouts.was_searched else None
+        if already_read:
+            await self._read(already_read)
         if job.options.cross_file:
             await prompter.library.indexed()
             await prompter.search(plan, job.cursor, job.options)
-        await self._read(plan.fullest)
+        if plan.fullest != already_read:
+            await self._read(plan.fullest)
 
     async def _read(self, request: Request) -> None:
         stream, _ = self._stream_for(

@@ -29,6 +29,11 @@ class Nesting:
     # The next closer belongs to nothing before the cursor, so a suggestion may open its pair.
     has_spare_closer: bool
 
+    def owes(self, opener: Opener) -> bool:
+        """Whether it was opened on the cursor's line or later, and the document never closes it."""
+        is_new = opener in self.opened_on_line or opener not in self.open
+        return is_new and opener not in self.closers
+
 
 def nesting_at(before: str, after: str, language: Language) -> Nesting:
     start = line_start(before, len(before))

@@ -52,10 +52,7 @@ def _is_unclosed(watch: Watch, position: int) -> bool:
     """Whether the statement has opened something that no later line closes."""
     nesting = watch.cursor.nesting
     return _closers_follow(watch, position) or any(
-        (opener in nesting.opened_on_line or opener not in nesting.open)
-        and opener not in nesting.closers
-        and not opener.ends_with_line
-        for opener in watch.open_at(position)
+        nesting.owes(opener) and not opener.ends_with_line for opener in watch.open_at(position)
     )
 
 

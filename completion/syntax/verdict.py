@@ -124,12 +124,7 @@ class _Region:
         if (self._cursor.line_before + shown.text).lstrip().startswith("@"):
             return True  # A decorator.
         still_open = scan(shown.text, self._cursor.language, nesting.open).open
-        owed = [
-            o
-            for o in still_open
-            if o not in nesting.closers and (o in nesting.opened_on_line or o not in nesting.open)
-        ]
-        closers = "".join(opener.closer for opener in reversed(owed))
+        closers = "".join(opener.closer for opener in reversed(still_open) if nesting.owes(opener))
         inside, outside = _SEQUELS.get(canonical_id(self._cursor.language_id), _SEQUELS_WITH_BRACES)
         endings = [f"{inner}{closers}{outer}" for inner in inside for outer in outside]
         return any(self._parses(shown.text + ending, shown.replaces) for ending in endings)
