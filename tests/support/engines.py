@@ -42,6 +42,26 @@ def ollama(program, folder, **models):
 
 
 @contextmanager
+def nginx(program, folder, fragment, port):
+    """Gives the URL. The fragment listens with TLS on `port`."""
+    kinds = ("client_body", "proxy", "fastcgi", "scgi", "uwsgi")
+    paths = "".join(f"{kind}_temp_path {kind};" for kind in kinds)
+    # Started by root, it would want a group called nobody. Other users' `user` is ignored.
+    alone = "user root; daemon off; master_process off; pid nginx.pid; events {}"
+    (folder / "nginx.conf").write_text(f"{alone} http {{ access_log off; {paths} {fragment} }}")
+    command = [program, "-p", folder, "-c", "nginx.conf", "-e", "stderr"]
+    with _running(command, f"https://127.0.0.1:{port}", "/health") as url:
+        yield url
+
+
+def write_certificate(openssl, certificate, key):
+    """For 127.0.0.1, and its own authority."""
+    make = "req -x509 -newkey rsa:2048 -nodes -subj /CN=team -addext subjectAltName=IP:127.0.0.1"
+    command = [openssl, *make.split(), "-out", certificate, "-keyout", key]
+    subprocess.run(command, check=True, capture_output=True)
+
+
+@contextmanager
 def _running(command, url, health_route, env=None):
     quiet = subprocess.DEVNULL
     with subprocess.Popen([*map(str, command)], env=env, stdout=quiet, stderr=quiet) as server:

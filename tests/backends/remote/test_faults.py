@@ -1,7 +1,6 @@
 import asyncio
 import logging
 import ssl
-import subprocess
 import threading
 import time
 
@@ -13,7 +12,7 @@ from backends.remote.client import is_loopback
 from tests.backends.harness import qwen_request
 from tests.backends.remote.asking import ask
 from tests.backends.remote.stand_in import StandIn
-from tests.support.engines import free_port
+from tests.support.engines import free_port, write_certificate
 from tests.support.programs import need
 
 KEY = "sk-of-the-team"
@@ -134,9 +133,7 @@ async def test_loopback_goes_to_no_proxy(connect, server, monkeypatch):
 
 async def test_trusts_a_private_ca_only_when_told(connect, tmp_path):
     ca, key = tmp_path / "ca.pem", tmp_path / "key.pem"
-    make = "req -x509 -newkey rsa:2048 -nodes -subj /CN=team -addext subjectAltName=IP:127.0.0.1"
-    command = [need("openssl"), *make.split(), "-out", ca, "-keyout", key]
-    subprocess.run(command, check=True, capture_output=True)
+    write_certificate(need("openssl"), ca, key)
     context, server = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER), StandIn()
     context.load_cert_chain(ca, key)
     server.socket = context.wrap_socket(server.socket, server_side=True)
