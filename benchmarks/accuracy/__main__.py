@@ -2,6 +2,7 @@ import argparse
 import asyncio
 import json
 import random
+from dataclasses import asdict
 from itertools import islice
 from pathlib import Path
 
@@ -9,11 +10,10 @@ from benchmarks import accuracy
 from benchmarks.accuracy import arms, report, tasks
 from benchmarks.accuracy.tasks import Task
 from benchmarks.harness import parser, progress
-from completion.syntax.grammars import parser_for, parses
 
 # Each set's size, and who attempts it.
 SETS = {
-    "single-line": (90, ("infilld", "llama-server")),
+    "single-line": (180, ("infilld", "llama-server")),
     "random-span": (60, ("infilld", "llama-server")),
     "cross-file": (60, ("infilld", "one file", "early context")),
     "other-lines": (45, ("infilld", "one file", "first prompt", "llama-server")),
@@ -32,10 +32,11 @@ def sample(name: str, flags: argparse.Namespace) -> list[Task]:
     return list(islice(found, flags.count or SETS[name][0]))
 
 
-def breaks_file(task: Task, document: str | None) -> bool:
-    """Only files that parse with the true text can be broken."""
-    grammar, whole = parser_for(task.language), task.before + task.truth + task.after
-    return bool(document) and parses(grammar, whole) and not parses(grammar, document)
+def scored(task: Task, record: report.Record) -> report.Record:
+    document = task.before + record["text"] + task.after[record.get("replaces", 0) :]
+    is_shown = bool(record["text"])
+    is_right = is_shown and task.is_solved_by(document)
+    return record | {"is_right": is_right, "breaks": is_shown and task.is_broken_by(document)}
 
 
 async def attempt(name: str, arm: str, flags: argparse.Namespace) -> dict[str, report.Record]:
@@ -47,18 +48,11 @@ async def attempt(name: str, arm: str, flags: argparse.Namespace) -> dict[str, r
     if is_able and (left := [task for task in chosen if task.id not in done]):
         async with arms.started(arm, flags) as solve:
             for task in left:
-                outcome = await solve(task)
-                done[task.id] = {
-                    "id": task.id,
-                    "text": outcome.text,
-                    "confidence": outcome.confidence,
-                    "is_right": bool(outcome.document) and task.is_solved_by(outcome.document),
-                    "breaks": breaks_file(task, outcome.document),
-                }
+                done[task.id] = {"id": task.id, **asdict(await solve(task))}
                 with file.open("a") as results:
                     print(json.dumps(done[task.id]), file=results)
                 progress(f"{name}, {arm}: {len(done)}/{len(chosen)}")
-    return {task.id: done[task.id] for task in chosen if task.id in done}
+    return {task.id: scored(task, done[task.id]) for task in chosen if task.id in done}
 
 
 async def main() -> None:

@@ -21,10 +21,9 @@ MAX_TOKENS = 64
 
 @dataclass(frozen=True)
 class Outcome:
-    # None without a suggestion.
-    document: str | None
     text: str
     confidence: float = 1.0
+    replaces: int = 0
 
 
 Arm = Callable[[Task], Awaitable[Outcome]]
@@ -75,9 +74,8 @@ async def _ours(backend: Backend, name: str, task: Task) -> Outcome:
     # Nothing is suggested unasked in front of a word, where many of the random spans end.
     answer = await completer.complete(cursor, invoked=not task.is_one_line)
     if (suggestion := answer.suggestion) is None:
-        return Outcome(None, "", answer.confidence)
-    document = task.before + suggestion.text + task.after[suggestion.replaces :]
-    return Outcome(document, suggestion.text, answer.confidence)
+        return Outcome("", answer.confidence)
+    return Outcome(suggestion.text, answer.confidence, suggestion.replaces)
 
 
 async def _theirs(peer: Peer, task: Task) -> Outcome:
@@ -88,7 +86,7 @@ async def _theirs(peer: Peer, task: Task) -> Outcome:
         task.before, task.after, t_max_predict_ms=0, n_predict=MAX_TOKENS, **stop, **greedy
     )
     text = reply["content"].rstrip() if task.is_one_line else reply["content"]
-    return Outcome(task.before + text + task.after if text.strip() else None, text)
+    return Outcome(text if text.strip() else "")
 
 
 @asynccontextmanager

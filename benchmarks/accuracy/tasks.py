@@ -1,5 +1,6 @@
 """The tasks, in a seeded order. A longer sample starts with the shorter one."""
 
+import ast
 import gzip
 import itertools
 import json
@@ -8,6 +9,7 @@ import re
 import subprocess
 import sys
 import tempfile
+import warnings
 import zlib
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -15,6 +17,7 @@ from pathlib import Path
 
 from benchmarks.corpus import PACKAGES, Package, Passage, passages
 from completion.context.names import NAME, defined_in
+from completion.syntax.grammars import parser_for, parses
 
 _TEST_LIMIT_S = 5
 # Neighbouring tasks share the start of their prompts, which saves every side much reading.
@@ -49,6 +52,21 @@ class Task:
             except subprocess.TimeoutExpired:
                 return False
         return done.returncode == 0
+
+    def is_broken_by(self, document: str) -> bool:
+        """Only files that parse with the true text can be broken."""
+        return self._parses(self.before + self.truth + self.after) and not self._parses(document)
+
+    def _parses(self, text: str) -> bool:
+        if self.language != "python":
+            return parses(parser_for(self.language), text)
+        # Stricter than the grammar by which infilld judges itself.
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                ast.parse(text)
+        except SyntaxError:
+            return False
+        return True
 
 
 def in_split(name: str, split: str) -> bool:

@@ -2,8 +2,9 @@
 
 from functools import cache
 from importlib import import_module
+from itertools import pairwise
 
-from tree_sitter import Language, Parser
+from tree_sitter import Language, Node, Parser
 
 from completion.languages import canonical_id
 
@@ -16,6 +17,7 @@ _GRAMMARS = {
     "typescriptreact": ("typescript", "language_tsx"),
     "shellscript": ("bash", "language"),
 }
+_MAY_HOLD_BLOCKS = ("block", "_statement", "_definition", "_clause")
 
 
 @cache
@@ -27,4 +29,21 @@ def parser_for(language_id: str) -> Parser | None:
 
 
 def parses(parser: Parser, text: str) -> bool:
-    return not parser.parse(text.encode(errors="replace")).root_node.has_error
+    root = parser.parse(text.encode(errors="replace")).root_node
+    is_python = root.type == "module"
+    return not root.has_error and (not is_python or _is_evenly_indented(root))
+
+
+def _is_evenly_indented(root: Node) -> bool:
+    """The Python grammar lets a statement pass that is indented for no reason."""
+    nodes = [root]
+    while nodes:
+        node = nodes.pop()
+        parts = [part for part in node.named_children if not part.is_extra]
+        if node.type in ("module", "block"):
+            margin = parts[0].start_point.column if parts else 0
+            for above, part in pairwise(parts):
+                if part.start_point.row > above.end_point.row and part.start_point.column != margin:
+                    return False
+        nodes += [part for part in parts if part.type.endswith(_MAY_HOLD_BLOCKS)]
+    return True

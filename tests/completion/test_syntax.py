@@ -28,6 +28,12 @@ def test_a_suggestion_that_breaks_whole_code_is_not_shown():
     assert accept("print(‸)\n", model_says="1 2 +") is None
 
 
+def test_nor_is_one_that_breaks_pythons_indentation():
+    document = "def f():\n    a = 1\n‸\n    return a\n"
+    assert accept(document, model_says="b = 2") is None
+    assert accept(document, model_says="    b = 2") == document.replace("‸", "    b = 2")
+
+
 def test_it_is_cut_back_to_what_parses():
     assert accept("a = 1\n‸\n", model_says="b = 2\nc = = 3") == "a = 1\nb = 2\n"
 
