@@ -5,12 +5,13 @@ import random
 import re
 import tempfile
 import time
+from contextlib import AsyncExitStack
 from pathlib import Path
 from statistics import median
 
 from benchmarks.corpus import PACKAGES
 from benchmarks.harness import peak_mb, print_table, private_engine, window
-from tests.support.editor import Buffer, Editor
+from tests.support.editor import Buffer
 
 _ROUNDS = 60
 _TYPED = "const found = find("
@@ -18,14 +19,16 @@ _MODEL_SAYS = "queries, <|cursor|>key)\n<|file_sep|>"
 
 
 def documents() -> dict[str, str]:
+    """The same code in each, so that only the size differs."""
     code = "\n".join(path.read_text() for path in PACKAGES[1].sources())
+    code = code[: code.index("\n}\n", 49_000) + 3]
     minified = " ".join(re.sub(r"(?s)/\*.*?\*/|//[^\n]*", "", code).split())
 
     def repeated(text: str, length: int) -> str:
         return (text * (length // len(text) + 1))[:length]
 
     return {
-        "50 KB": code[:50_000],
+        "50 KB": code,
         "5 MB": repeated(code, 5_000_000),
         "5 MB, CRLF and emoji": repeated(f"// 😀\n{code}".replace("\n", "\r\n"), 5_000_000),
         "One line of 2 MB": repeated(minified, 2_000_000),
@@ -61,15 +64,19 @@ async def visit(buffer: Buffer, rng: random.Random) -> tuple[float, list[float],
     return first, keys, invoked
 
 
-async def own_time(editor: Editor) -> None:
-    buffers = {
-        name: editor.open(text, f"file{number}.ts", "typescript")
-        for number, (name, text) in enumerate(documents().items())
-    }
-    rng, visits = random.Random(1), {name: [] for name in buffers}
-    for _ in range(_ROUNDS):
-        for name, buffer in buffers.items():
-            visits[name].append(await visit(buffer, rng))
+async def own_time(root: Path, output: Path) -> None:
+    """Each document is alone in its server, and they take turns."""
+    async with AsyncExitStack() as windows:
+        buffers = {}
+        for name, text in documents().items():
+            opened = window(root, "--replay", output, debounce_ms=0)
+            buffers[name] = (await windows.enter_async_context(opened)).open(
+                text, "a.ts", "typescript"
+            )
+        rng, visits = random.Random(1), {name: [] for name in buffers}
+        for _ in range(_ROUNDS):
+            for name, buffer in buffers.items():
+                visits[name].append(await visit(buffer, rng))
     medians = {}
     for name, made in visits.items():
         firsts, keys, invoked = zip(*made, strict=True)
@@ -87,16 +94,14 @@ async def own_time(editor: Editor) -> None:
     print_table(("Document", "A key, ms", "After a jump", "Invoked"), rows)
 
 
-async def opening(editor: Editor, megabytes: int) -> tuple[object, ...]:
-    buffer = editor.open("‸" + f"x = {'1' * 59}\n" * (megabytes << 14))
-    started = time.perf_counter()
-    outcome = (
-        "served"
-        if await buffer.ask(invoked=False, position={"line": 0, "character": 99})
-        else "refused"
-    )
-    seconds, pid = time.perf_counter() - started, editor.client.process.pid
-    return f"{megabytes} MB", outcome, f"{seconds:.1f}", f"{peak_mb(pid):.0f}"
+async def opening(root: Path, output: Path, megabytes: int) -> tuple[object, ...]:
+    async with window(root, "--replay", output) as editor:
+        buffer = editor.open("‸" + f"x = {'1' * 59}\n" * (megabytes << 14))
+        started = time.perf_counter()
+        await buffer.ask(invoked=False, position={"line": 0, "character": 99})
+        seconds, pid = time.perf_counter() - started, editor.client.process.pid
+        outcome = "refused" if "limit" in (await editor.status())["message"] else "served"
+        return f"{megabytes} MB", outcome, f"{seconds:.1f}", f"{peak_mb(pid):.0f}"
 
 
 async def main() -> None:
@@ -104,12 +109,8 @@ async def main() -> None:
         root, output = Path(folder), Path(folder, "output.txt")
         output.write_text(_MODEL_SAYS)
         async with private_engine():
-            async with window(root, "--replay", output, debounce_ms=0) as editor:
-                await own_time(editor)
-            rows = []
-            for megabytes in (5, 64, 120, 400):
-                async with window(root, "--replay", output) as editor:
-                    rows.append(await opening(editor, megabytes))
+            await own_time(root, output)
+            rows = [await opening(root, output, megabytes) for megabytes in (5, 64, 120, 400)]
     print_table(("Document", "Is", "From opening to the answer, s", "Peak memory, MB"), rows)
 
 

@@ -64,6 +64,12 @@ class Cursor:
         before, after = plain(above) + self.before, self.after + plain(below)
         return replace(self, before=before[-_REACH_BEFORE:], after=after[:_REACH_AFTER])
 
+    def narrowed(self, length: int) -> "Cursor":
+        """With only so many characters in all, of which a third may be after the cursor."""
+        after = self.after[: max(length // 3, length - len(self.before))]
+        before = self.before[len(after) - length :]
+        return replace(self, before=before, after=after, far_head=self.head)
+
     @cached_property
     def language(self) -> Language:
         return language(self.language_id)

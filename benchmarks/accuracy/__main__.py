@@ -33,7 +33,7 @@ def sample(name: str, flags: argparse.Namespace) -> list[Task]:
 
 
 def scored(task: Task, record: report.Record) -> report.Record:
-    document = task.before + record["text"] + task.after[record.get("replaces", 0) :]
+    document = task.before + record["text"] + task.after[record["replaces"] :]
     is_shown = bool(record["text"])
     is_right = is_shown and task.is_solved_by(document)
     return record | {"is_right": is_right, "breaks": is_shown and task.is_broken_by(document)}

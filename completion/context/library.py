@@ -26,7 +26,8 @@ from completion.options import Options
 # The disk is looked at again when it is next needed after this long, never on a timer.
 _RESCAN_S = 30
 _IMPORTED, _FOUND, _OPEN = 8, 5, 4
-_SEARCHED_LENGTH = 400_000
+# The characters searched in other files, and in the cursor's own.
+_SEARCHED_LENGTH, _OWN_LENGTH = 400_000, 48_000
 _RECENT_EDIT_LINES = 3
 
 
@@ -106,6 +107,7 @@ class Library:
             is_kin = _family(file.language_id) == _family(cursor.language_id)
             return is_kin and file.path != cursor.path and not policy.exclusion(file, options)
 
+        cursor = cursor.narrowed(_OWN_LENGTH)
         top = max(len(cursor.before) - room.seen_before, 0)
         in_sight = cursor.before[top:] + cursor.after[: room.seen_after]
         query = Query.at(cursor, in_sight)

@@ -83,6 +83,15 @@ def _with_closed_brackets(draft: Suggestion, cursor: Cursor) -> Suggestion:
     return next(filter(is_closed, [draft, *_shorter(draft)]), draft)
 
 
+def _last_item_start(text: str) -> int:
+    end = len(text)
+    while (gap := text.rfind("\n\n", 0, end)) >= 0:
+        if found := _TOP_LEVEL.match(text, gap):
+            return found.end()
+        end = gap + 1
+    return 0
+
+
 class _Region:
     def __init__(self, parser: Parser, cursor: Cursor, before: str, after: str) -> None:
         self._parser = parser
@@ -95,8 +104,7 @@ class _Region:
     def at(cls, cursor: Cursor) -> "_Region | None":
         if (parser := parser_for(cursor.language_id)) is None:
             return None
-        above = cursor.before[: len(cursor.before) - len(cursor.line_before)]
-        start = max((found.end() for found in _TOP_LEVEL.finditer(above)), default=0)
+        start = _last_item_start(cursor.before[: len(cursor.before) - len(cursor.line_before)])
         end = _TOP_LEVEL.search(cursor.after)
         before, after = cursor.before[start:], cursor.after[: end.start() if end else None]
         if len(before) + len(after) > _LONGEST_REGION:
