@@ -21,7 +21,7 @@ _MODEL_SAYS = "queries, <|cursor|>key)\n<|file_sep|>"
 def documents() -> dict[str, str]:
     """The same code in each, so that only the size differs."""
     code = "\n".join(path.read_text() for path in PACKAGES[1].sources())
-    code = code[: code.index("\n}\n", 49_000) + 3]
+    code = code[: code.rindex("\n\n", 0, 49_996)] + "\n}\n\n"
     minified = " ".join(re.sub(r"(?s)/\*.*?\*/|//[^\n]*", "", code).split())
 
     def repeated(text: str, length: int) -> str:
