@@ -16,7 +16,7 @@ SETS = {
     "single-line": (180, ("infilld", "llama-server")),
     "random-span": (60, ("infilld", "llama-server")),
     "cross-file": (60, ("infilld", "one file", "early context")),
-    "other-lines": (45, ("infilld", "one file", "first prompt", "llama-server")),
+    "other-lines": (90, ("infilld", "one file", "first prompt", "llama-server")),
 }
 
 
