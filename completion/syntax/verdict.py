@@ -11,7 +11,7 @@ from completion import clean
 from completion.brackets import scan
 from completion.cursor import Cursor
 from completion.languages import canonical_id
-from completion.lines import filled_lines
+from completion.lines import depth, filled_lines
 from completion.suggestion import Suggestion
 from completion.syntax.grammars import parser_for, parses
 
@@ -41,13 +41,15 @@ class Verdict:
 
 def judge(draft: Suggestion, cursor: Cursor, *, is_cut_short: bool, hit_limit: bool) -> Verdict:
     """`is_cut_short`: the model had more to say. `hit_limit`: and a limit is what stopped it."""
+    if hit_limit and _lacks_body(draft, cursor):
+        draft = next((s for s in _shorter(draft, cursor) if not _lacks_body(s, cursor)), draft)
     region = _Region.at(cursor)
     if region is None or not (region.parses_with(draft) or region.was_whole_but_for_line):
         return Verdict(_with_closed_brackets(draft, cursor) if hit_limit else draft)
     if region.parses_with(draft):
         return Verdict(draft)
     if hit_limit or region.was_whole:
-        for shorter in _shorter(draft):
+        for shorter in _shorter(draft, cursor):
             if region.parses_with(shorter):
                 return Verdict(shorter)
     if (is_cut_short or _leaves_users_opener_open(draft, cursor)) and region.could_go_on_after(
@@ -66,9 +68,19 @@ def _leaves_users_opener_open(draft: Suggestion, cursor: Cursor) -> bool:
     return any(o in nesting.opened_on_line and o not in nesting.closers for o in still_open)
 
 
-def _shorter(draft: Suggestion) -> list[Suggestion]:
+def _shorter(draft: Suggestion, cursor: Cursor) -> list[Suggestion]:
+    """The best first."""
     ends = [line.end() for line in filled_lines(draft.text)][:-1]
-    return [draft.until(end) for end in islice(reversed(ends), _MOST_CUTS)]
+    cuts = [draft.until(end) for end in islice(reversed(ends), _MOST_CUTS)]
+    return sorted(cuts, key=lambda cut: _lacks_body(cut, cursor))
+
+
+def _lacks_body(draft: Suggestion, cursor: Cursor) -> bool:
+    """The Python grammar lets a header pass that has nothing under it."""
+    if canonical_id(cursor.language_id) != "python" or draft.caret is not None:
+        return False
+    last_line = (cursor.line_before + draft.text).rstrip().rpartition("\n")[2]
+    return last_line.endswith(":") and depth("".join(cursor.lines_below[:1])) <= depth(last_line)
 
 
 def _with_closed_brackets(draft: Suggestion, cursor: Cursor) -> Suggestion:
@@ -80,7 +92,7 @@ def _with_closed_brackets(draft: Suggestion, cursor: Cursor) -> Suggestion:
             opener in before for opener in scan(candidate.text, cursor.language, before).open
         )
 
-    return next(filter(is_closed, [draft, *_shorter(draft)]), draft)
+    return next(filter(is_closed, [draft, *_shorter(draft, cursor)]), draft)
 
 
 def _last_item_start(text: str) -> int:

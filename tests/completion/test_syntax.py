@@ -42,6 +42,8 @@ def test_it_is_cut_back_to_what_parses():
     ("language", "document", "model_says", "expected"),
     [
         ("python", "‸\n", "a = 1\nb = [\n    1,\n    2", "a = 1\n"),
+        ("python", "‸\n", "a = 1\nfor b in c:\n    if b:\n        d", "a = 1\n"),
+        ("python", "‸\n", "if a:\n    b", "if a:\n"),
         ("go", "func f() {\n\t‸\n}\n", "a()\n\tif b {\n\t\tc()\n\t\td", "func f() {\n\ta()\n}\n"),
         ("kotlin", "‸\n", "a()\nif (b) {\n    c()\n    d", "a()\n"),
     ],
