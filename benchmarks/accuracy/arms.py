@@ -8,7 +8,7 @@ from dataclasses import dataclass, replace
 from backends.interface import Backend
 from backends.local import LocalBackend
 from backends.spec import ModelSpec
-from benchmarks.accuracy.tasks import Task
+from benchmarks.accuracy.tasks import PEERS_PROJECT_NAME, Task
 from benchmarks.peer import Peer, peer_server
 from completion.completer import Completer
 from completion.cursor import Cursor
@@ -61,7 +61,7 @@ async def _ours(backend: Backend, name: str, task: Task) -> Outcome:
     options = replace(options_of(Resolved(settings, (), (), (), ())), falls_back=False)
     cache = _NothingRead if name == "first prompt" else _AllRead
     completer = Completer(
-        cache(backend), options, task.root.name if task.root else "project", task.root
+        cache(backend), options, task.root.name if task.root else PEERS_PROJECT_NAME, task.root
     )
     cursor = Cursor.in_text(task.before + task.after, len(task.before), task.path, task.language)
     await completer.index(60)

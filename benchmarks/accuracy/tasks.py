@@ -22,6 +22,8 @@ from completion.syntax.grammars import parser_for, parses
 _TEST_LIMIT_S = 5
 # Neighbouring tasks share the start of their prompts, which saves every side much reading.
 _NEIGHBOURS = 3
+# llama-server puts these in every prompt. A problem has no names, so we are given the same.
+PEERS_PROJECT_NAME, _PEERS_FILE_NAME = "myproject", "filename"
 
 
 @dataclass(frozen=True)
@@ -89,7 +91,7 @@ def humaneval(file: Path, split: str, rng: random.Random, *, is_one_line: bool) 
             yield Task(
                 row["task_id"],
                 None,
-                "main.py",
+                _PEERS_FILE_NAME,
                 "python",
                 row["prompt"],
                 after,

@@ -83,7 +83,7 @@ class Settings(BaseModel):
     cross_file: bool = True
     """Whether the prompt may hold parts of other files, and far parts of this one."""
 
-    min_confidence: Share = 0.25
+    min_confidence: Share = 0.15
     """While typing, suggestions that the model is less sure of are not shown. 0 shows all."""
 
     exclude: Names = ()
