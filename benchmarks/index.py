@@ -6,12 +6,15 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Callable
 from pathlib import Path
+from unittest.mock import patch
 
 import psutil
 
 from benchmarks.corpus import PACKAGES, passages
 from benchmarks.harness import percentile, print_table, progress
+from completion.context.index import Index
 from completion.context.library import Library, Room
 from completion.cursor import Cursor
 from tests.support.accepting import OPTIONS
@@ -40,17 +43,26 @@ def measure(root: Path) -> str:
     process, library = psutil.Process(), Library(root)
     resident, started = process.memory_info().rss, time.perf_counter()
     library.scan()
-    built_s, lookups = time.perf_counter() - started, []
-    for line in lines:
-        cursor = Cursor.in_text(
-            line.before + line.after, len(line.before), "new", line.package.language
-        )
-        started = time.perf_counter()
-        library.search(cursor, [], OPTIONS, Room(750, 1500, 500))
-        lookups.append(1000 * (time.perf_counter() - started))
+    built_s, lookups, searches = time.perf_counter() - started, [], []
+    with patch.object(Index, "best", timed(Index.best, lookups)):
+        for line in lines:
+            cursor = Cursor.in_text(
+                line.before + line.after, len(line.before), "new", line.package.language
+            )
+            timed(library.search, searches)(cursor, [], OPTIONS, Room(750, 1500, 500))
     megabytes = (process.memory_info().rss - resident) / 1e6
-    p50, p95 = (percentile(lookups, share) for share in (50, 95))
-    return f"{built_s:.1f}|{megabytes:.0f}|{p50:.0f} / {p95:.0f}"
+    spreads = (f"{percentile(ms, 50):.1f} / {percentile(ms, 95):.1f}" for ms in (lookups, searches))
+    return "|".join([f"{built_s:.1f}", f"{megabytes:.0f}", *spreads])
+
+
+def timed(function: Callable[..., object], milliseconds: list[float]) -> Callable[..., object]:
+    def call(*arguments: object) -> object:
+        started = time.perf_counter()
+        result = function(*arguments)
+        milliseconds.append(1000 * (time.perf_counter() - started))
+        return result
+
+    return call
 
 
 def main() -> None:
@@ -67,7 +79,7 @@ def main() -> None:
                 [sys.executable, "-m", "benchmarks.index", folder], text=True
             )
         rows.append((f"{count:,}", *figures.strip().split("|")))
-    print_table(("Files", "Build, s", "Memory, MB", "Search, p50 / p95 ms"), rows)
+    print_table(("Files", "Build, s", "Memory, MB", "Lookup, p50 / p95 ms", "Whole search"), rows)
 
 
 if __name__ == "__main__":

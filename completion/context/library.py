@@ -153,7 +153,7 @@ class Library:
         context = query.modules | set(PurePosixPath(own_path.lower()).parent.parts)
 
         def strangeness(path: str) -> tuple[int, str]:
-            folders = PurePosixPath(path.lower()).parent.parts
+            folders = path.lower().split("/")[:-1]
             return sum(-1 if folder in context else 2 for folder in folders), path
 
         namesakes = (sorted(self._by_stem.get(word, ()), key=strangeness) for word in query.modules)
