@@ -37,16 +37,22 @@ async def memory(address: Address, flags: argparse.Namespace) -> list[Row]:
     async with window(Path.cwd(), **settings) as first:
         await work_in(first, "first.py")
         engine = psutil.Process((await engine_status(address)).pid)
-        alone = engine.memory_info().rss
+        alone = _own_bytes(engine)
         async with window(Path.cwd(), **settings) as second:
             await work_in(second, "second.py")
-            added = engine.memory_info().rss - alone
+            added = _own_bytes(engine) - alone
         server = psutil.Process(first.client.process.pid).memory_info().rss
     share = added / flags.model.stat().st_size
     return [
         ("A server process, resident", f"{server / 1e6:.0f} MB"),
         ("A second window adds to the engine", f"{added / 1e6:.0f} MB, {share:.1%} of the model"),
     ]
+
+
+def _own_bytes(process: psutil.Process) -> int:
+    """Without the model's file, whose pages the system may drop at any time."""
+    memory = process.memory_info()
+    return memory.rss - memory.shared
 
 
 async def socket_cost(address: Address, flags: argparse.Namespace) -> list[Row]:
