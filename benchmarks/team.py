@@ -87,8 +87,12 @@ async def run(flags: argparse.Namespace) -> None:
         async with private_engine(), AsyncExitStack() as stack:
             typists = []
             for visit in script:
+                # The server does not count the tokens of an answer that was given up as unsure.
                 opening = window(
-                    visit.passage.package.root, endpoint=url, max_tokens=flags.max_tokens
+                    visit.passage.package.root,
+                    endpoint=url,
+                    max_tokens=flags.max_tokens,
+                    min_confidence=0,
                 )
                 typists.append(Typist(visit, Windowed(await stack.enter_async_context(opening))))
             print_table((f"{flags.typists} typists", ""), await measure(url, typists, flags.places))
