@@ -2,6 +2,9 @@
 
 from dataclasses import dataclass
 
+MOST_GPU_LAYERS, MOST_THREADS = 9999, 512
+_SMALLEST_WINDOW = 16
+
 
 @dataclass(frozen=True)
 class ModelSpec:
@@ -16,3 +19,13 @@ class ModelSpec:
     speculates: bool = True
     # 0 keeps the model loaded.
     idle_unload_s: float = 0
+
+    def __post_init__(self) -> None:
+        """llama.cpp aborts the shared engine on a number that it cannot use."""
+        if not (
+            0 <= (self.gpu_layers or 0) <= MOST_GPU_LAYERS
+            and 0 <= (self.threads or 0) <= MOST_THREADS
+            and (self.window or _SMALLEST_WINDOW) >= _SMALLEST_WINDOW
+            and min(self.cache_mb, self.idle_unload_s) >= 0
+        ):
+            raise ValueError("A setting of the model is out of range")

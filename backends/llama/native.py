@@ -1,6 +1,7 @@
 """Every call into llama.cpp. Its low-level API changes often, so no other file touches it."""
 
 import ctypes
+import os
 import re
 import sys
 from collections import deque
@@ -36,6 +37,8 @@ def _keep_log(_level: int, text: bytes, _data: object) -> None:
     _recent_log.append(text.decode(errors="replace").strip())
 
 
+# On a crash it would run gdb, whose backtrace may quote the prompt in the log.
+os.environ.setdefault("GGML_NO_BACKTRACE", "1")
 # llama.cpp holds only a pointer, so this name keeps the callback alive.
 _log_callback = llama_cpp.llama_log_callback(_keep_log)
 llama_cpp.llama_log_set(_log_callback, ctypes.c_void_p(0))

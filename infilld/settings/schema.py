@@ -9,6 +9,7 @@ from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_valida
 from pydantic_settings import NoDecode
 
 from backends.remote.endpoint import Api
+from backends.spec import MOST_GPU_LAYERS, MOST_THREADS
 from completion.prompt.families import FAMILIES
 
 
@@ -53,10 +54,10 @@ class Settings(BaseModel):
     fim_format: str = Field("auto", json_schema_extra={"enum": ["auto", *FAMILIES]})
     """The prompt format. `auto` tells it from the model's vocabulary."""
 
-    gpu_layers: Auto | Annotated[int, Field(ge=0, le=9999)] = "auto"
+    gpu_layers: Auto | Annotated[int, Field(ge=0, le=MOST_GPU_LAYERS)] = "auto"
     """How many of the model's layers go to the GPU."""
 
-    threads: Auto | Annotated[int, Field(ge=1, le=512)] = "auto"
+    threads: Auto | Annotated[int, Field(ge=1, le=MOST_THREADS)] = "auto"
     """How many CPU threads run the model."""
 
     context_tokens: Auto | Annotated[int, Field(ge=4)] = "auto"

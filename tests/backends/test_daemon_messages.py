@@ -54,6 +54,12 @@ def test_a_line_that_is_cut_short_is_refused(message, data):
         decode(line[: data.draw(st.integers(0, len(line) - 2))])
 
 
+@pytest.mark.parametrize("wrong", [{"threads": 2**31 - 1}, {"window": 1}, {"gpu_layers": -9}])
+def test_a_number_that_could_abort_the_engine_is_refused(wrong):
+    with pytest.raises(MalformedError):
+        decode(json.dumps(json.loads(encode(ModelSpec())) | wrong).encode())
+
+
 async def visit(address, lines):
     """Stays until it is answered or shown out."""
     reader, writer = await asyncio.open_unix_connection(sock=address.connect())
