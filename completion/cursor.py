@@ -87,16 +87,25 @@ class Cursor:
         return self.after.partition("\n")[0]
 
     @cached_property
+    def above(self) -> str:
+        """The text before the cursor's line."""
+        return self.before[: len(self.before) - len(self.line_before)]
+
+    @cached_property
     def lines_above(self) -> list[str]:
         """The nearest lines that are not blank, in the document's order."""
-        above = self.before[: len(self.before) - len(self.line_before)][-2000:]
-        return [line.rstrip() for line in above.split("\n") if line.strip()][-8:]
+        return [line.rstrip() for line in self.above[-2000:].split("\n") if line.strip()][-8:]
 
     @cached_property
     def lines_below(self) -> list[str]:
         """The nearest lines that are not blank."""
         below = self.after[len(self.line_after) :][:4000]
         return [line.group().rstrip() for line in islice(filled_lines(below), 40)]
+
+    @property
+    def next_line(self) -> str:
+        """The nearest one below that is not blank, if any."""
+        return self.lines_below[0] if self.lines_below else ""
 
     @cached_property
     def nesting(self) -> Nesting:

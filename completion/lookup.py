@@ -33,8 +33,7 @@ def rest_of_line(cursor: Cursor, other_texts: Iterable[str]) -> str:
     backwards = cursor.before[-_REACH:][::-1]
     if not (seed := _SEED.match(backwards)):
         return ""
-    above = cursor.before[: len(cursor.before) - len(cursor.line_before)]
-    texts = (above, cursor.after[len(cursor.line_after) :], *other_texts)
+    texts = (cursor.above, cursor.after[len(cursor.line_after) :], *other_texts)
     best, best_length = "", 0
     for text in texts:
         for end in islice(_ends_of(seed.group()[::-1], text), _MOST_MATCHES):

@@ -91,7 +91,7 @@ def _unit_of(cursor: Cursor) -> str | None:
     """One level of the file's indentation, or None if the file does not show or keep to one."""
     if cursor.language.needs_tabs:
         return "\t"
-    above = cursor.before[: len(cursor.before) - len(cursor.line_before)][-3000:]
+    above = cursor.above[-3000:]
     # Spaces on a blank line may be half an indent, but a tab there is a whole one.
     here = cursor.line_before if cursor.line_before.strip(" ") else ""
     return _unit_in("\n".join(["", above, f"{indentation(here)}x", *cursor.lines_below]))

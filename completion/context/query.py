@@ -52,7 +52,7 @@ class Query:
             parts=_heaviest((part, w) for name, w in names.items() for part in parts_of(name)),
             on_line=names_in(line.removesuffix(stem)),
             on_line_above=names_in("".join(above[-1:])[:300]),
-            on_line_below=names_in("".join(cursor.lines_below[:1])[:300]),
+            on_line_below=names_in(cursor.next_line[:300]),
             typed=line.lstrip(),
             stem=stem,
             imported=names_in(imports),

@@ -80,7 +80,7 @@ def _lacks_body(draft: Suggestion, cursor: Cursor) -> bool:
     if canonical_id(cursor.language_id) != "python" or draft.caret is not None:
         return False
     last_line = (cursor.line_before + draft.text).rstrip().rpartition("\n")[2]
-    return last_line.endswith(":") and depth("".join(cursor.lines_below[:1])) <= depth(last_line)
+    return last_line.endswith(":") and depth(cursor.next_line) <= depth(last_line)
 
 
 def _with_closed_brackets(draft: Suggestion, cursor: Cursor) -> Suggestion:
@@ -116,7 +116,7 @@ class _Region:
     def at(cls, cursor: Cursor) -> "_Region | None":
         if (parser := parser_for(cursor.language_id)) is None:
             return None
-        start = _last_item_start(cursor.before[: len(cursor.before) - len(cursor.line_before)])
+        start = _last_item_start(cursor.above)
         end = _TOP_LEVEL.search(cursor.after)
         before, after = cursor.before[start:], cursor.after[: end.start() if end else None]
         if len(before) + len(after) > _LONGEST_REGION:
