@@ -8,9 +8,11 @@ from typing import Literal, Protocol
 class BackendError(Exception):
     """An expected failure. Its message is one line with the cause and the fix."""
 
-    def __init__(self, message: str) -> None:
+    def __init__(self, message: str, *, setting: str | None = None) -> None:
         # Paths and native libraries' reasons may hold line breaks.
         super().__init__(" ".join(message.splitlines()))
+        # The setting that the fix changes. Each front end has its own way to do that.
+        self.setting = setting
 
 
 class UnloadedError(BackendError):
@@ -102,8 +104,8 @@ class ModelInfo:
     # What the model's metadata calls it, for formats that share their markers.
     identity: str = ""
     # Seconds to read one prompt token and to write one token here; 0 when unknown.
-    read_s: float = 0.0
-    write_s: float = 0.0
+    prefill_s: float = 0.0
+    decode_s: float = 0.0
     # Whether one prompt always gets one answer, which may then be remembered.
     repeatable: bool = True
     # Whether it honours `Request.avoided`.
@@ -115,7 +117,7 @@ class ModelInfo:
 
 
 @dataclass(frozen=True)
-class Condition:
+class BackendStatus:
     """What a backend is doing, for the editor's status."""
 
     phase: Literal["downloading", "loading", "ready", "idle", "failed"]
@@ -124,9 +126,11 @@ class Condition:
     info: ModelInfo | None = None
     # The name of what answers instead, while the model cannot.
     stand_in: str | None = None
+    # As in `BackendError`.
+    setting: str | None = None
 
 
-Report = Callable[[Condition], None]
+Report = Callable[[BackendStatus], None]
 
 
 class Backend(Protocol):
@@ -137,7 +141,7 @@ class Backend(Protocol):
     async def count(self, texts: Sequence[str]) -> list[int]:
         """The number of tokens in each text."""
 
-    async def unread(self, requests: Sequence[Request]) -> list[int]:
+    async def uncached_tokens(self, requests: Sequence[Request]) -> list[int]:
         """How many tokens of each prompt the cache lacks."""
 
     async def render(self, request: Request) -> Rendering: ...

@@ -9,7 +9,7 @@ from backends.backoff import Backoff
 from backends.interface import (
     Backend,
     BackendError,
-    Condition,
+    BackendStatus,
     Event,
     ModelInfo,
     Rendering,
@@ -24,7 +24,7 @@ class OnDemandBackend(ABC):
 
     def __init__(self, report: Report) -> None:
         self._listener = report
-        self._last_reported: Condition | None = None
+        self._last_reported: BackendStatus | None = None
         self._backoff = Backoff(first_s=5, longest_s=300)
         self._making: asyncio.Task[Backend] | None = None
         self._closed: asyncio.Future[None] = asyncio.Future()
@@ -40,9 +40,9 @@ class OnDemandBackend(ABC):
         with self._in_use():
             return await (await self._made()).count(texts)
 
-    async def unread(self, requests: Sequence[Request]) -> list[int]:
+    async def uncached_tokens(self, requests: Sequence[Request]) -> list[int]:
         with self._in_use():
-            return await (await self._made()).unread(requests)
+            return await (await self._made()).uncached_tokens(requests)
 
     async def render(self, request: Request) -> Rendering:
         with self._in_use():
@@ -82,12 +82,12 @@ class OnDemandBackend(ABC):
     async def _make_or_report(self) -> Backend:
         # A retry keeps quiet until it has news, so that a standing error does not flicker.
         if not self._backoff.failures:
-            self._report(Condition("loading", "Loading the model"))
+            self._report(BackendStatus("loading", "Loading the model"))
         try:
             backend = await self._make()
         except BackendError as error:
             self._backoff.fail()
-            self._report(Condition("failed", str(error)))
+            self._report(BackendStatus("failed", str(error)))
             raise
         self._backoff.succeed()
         return backend
@@ -97,7 +97,7 @@ class OnDemandBackend(ABC):
             with suppress(BackendError):
                 await (await asyncio.shield(making)).close()
 
-    def _report(self, condition: Condition) -> None:
+    def _report(self, condition: BackendStatus) -> None:
         """A closed backend's news would overwrite that of the one which replaced it."""
         if not self._closed.done() and condition != self._last_reported:
             self._last_reported = condition

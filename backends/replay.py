@@ -7,7 +7,7 @@ from pathlib import Path
 
 from backends.interface import (
     BackendError,
-    Condition,
+    BackendStatus,
     Event,
     Finish,
     ModelInfo,
@@ -37,7 +37,7 @@ class ReplayBackend:
     def __init__(self, output: Path, report: Report) -> None:
         self._output = output
         self._info = ModelInfo("replay", output.name, "none", 8192, QWEN_MARKERS, repeatable=False)
-        report(Condition("ready", info=self._info))
+        report(BackendStatus("ready", info=self._info))
 
     async def describe(self) -> ModelInfo:
         return self._info
@@ -45,7 +45,7 @@ class ReplayBackend:
     async def count(self, texts: Sequence[str]) -> list[int]:
         return [len(text) // 4 for text in texts]
 
-    async def unread(self, requests: Sequence[Request]) -> list[int]:
+    async def uncached_tokens(self, requests: Sequence[Request]) -> list[int]:
         return [0] * len(requests)
 
     async def render(self, request: Request) -> Rendering:

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
-from benchmarks.harness import progress
+from harness.running import progress
 
 _CACHE = user_cache_path("infilld", appauthor=False) / "corpus"
 

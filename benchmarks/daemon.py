@@ -15,12 +15,13 @@ from backends.daemon.address import Address
 from backends.daemon.client import DaemonBackend
 from backends.daemon.control import engine_status
 from backends.interface import Backend
-from backends.local import LocalBackend
-from backends.spec import ModelSpec
-from benchmarks.harness import parser, print_table, private_engine, progress, window
-from tests.backends.harness import ask, python_file, qwen_request
-from tests.support.client import Client
-from tests.support.editor import Editor
+from backends.local.backend import LocalBackend
+from backends.local.spec import ModelSpec
+from benchmarks.common import parser, print_table
+from harness.backend import ask, python_file, qwen_request
+from harness.client import Client
+from harness.editor import Editor
+from harness.running import private_engine, progress, window
 
 Row = tuple[str, str]
 
@@ -93,7 +94,7 @@ async def main() -> None:
     async with private_engine() as address:
         progress("Starting up")
         rows = await start_up(flags)
-        progress("Memory")
+        progress("SuggestionCache")
         rows += await memory(address, flags)
         progress("The socket")
         rows += await socket_cost(address, flags)

@@ -7,12 +7,13 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
-from backends.gpu import advice
-from backends.hardware import usable_cores
-from backends.llama import native
-from benchmarks.harness import percentile, print_table, progress
-from tests.backends.harness import ask, loaded, python_file, qwen_request
-from tests.support.tiny_gguf import QWEN, Size, write_tiny_gguf
+from backends.local.gpu import advice
+from backends.local.hardware import usable_cores
+from backends.local.llama import native
+from benchmarks.common import percentile, print_table
+from harness.backend import ask, loaded, python_file, qwen_request
+from harness.running import progress
+from harness.tiny_gguf import QWEN, Size, write_tiny_gguf
 
 SIZE = Size(width=1536, heads=12, kv_heads=2, hidden=8960, layers=28, vocabulary=151_936)
 TYPED = "    total = len(items) + key"
@@ -32,7 +33,7 @@ async def measure(model: Path, gpu_layers: int | None) -> tuple[str, ...]:
             keystrokes.append(1000 * (time.perf_counter() - started))
         figures = (
             read_rate,
-            1 / backend.info.write_s,
+            1 / backend.info.decode_s,
             *(percentile(keystrokes, p) for p in (50, 95)),
         )
         return backend.info.device, *(f"{figure:.0f}" for figure in figures)

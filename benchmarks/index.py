@@ -12,12 +12,13 @@ from unittest.mock import patch
 
 import psutil
 
+from benchmarks.common import percentile, print_table
 from benchmarks.corpus import PACKAGES, passages
-from benchmarks.harness import percentile, print_table, progress
-from completion.context.index import Index
 from completion.context.library import Library, Room
-from completion.cursor import Cursor
-from tests.support.accepting import OPTIONS
+from completion.text.cursor import CursorContext
+from completion.workspace.index import Index
+from harness.options import OPTIONS
+from harness.running import progress
 
 
 def write_repository(root: Path, count: int) -> None:
@@ -46,7 +47,7 @@ def measure(root: Path) -> str:
     built_s, lookups, searches = time.perf_counter() - started, [], []
     with patch.object(Index, "best", timed(Index.best, lookups)):
         for line in lines:
-            cursor = Cursor.in_text(
+            cursor = CursorContext.in_text(
                 line.before + line.after, len(line.before), "new", line.package.language
             )
             timed(library.search, searches)(cursor, [], OPTIONS, Room(750, 1500, 500))

@@ -9,9 +9,10 @@ from contextlib import AsyncExitStack
 from pathlib import Path
 from statistics import median
 
+from benchmarks.common import peak_mb, print_table
 from benchmarks.corpus import PACKAGES
-from benchmarks.harness import peak_mb, print_table, private_engine, window
-from tests.support.editor import Buffer
+from harness.editor import Buffer
+from harness.running import private_engine, window
 
 _ROUNDS = 60
 _TYPED = "const found = find("

@@ -13,10 +13,11 @@ from pathlib import Path
 from statistics import median
 
 from backends.interface import Backend, Request
+from benchmarks.common import parser, percentile, print_table
 from benchmarks.corpus import PACKAGES, passages
-from benchmarks.harness import parser, percentile, print_table, private_engine, progress, window
 from benchmarks.windowed import Windowed
-from tests.backends.harness import Reply, ask, loaded, python_file, qwen_request
+from harness.backend import Reply, ask, loaded, python_file, qwen_request
+from harness.running import private_engine, progress, window
 
 Row = tuple[str, str]
 

@@ -10,8 +10,8 @@ from typing import Any
 
 import httpx
 
-from completion.lines import depth
-from tests.support.engines import free_port
+from completion.text.lines import depth
+from harness.engines import free_port
 
 
 @dataclass(frozen=True)

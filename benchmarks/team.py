@@ -12,10 +12,11 @@ from dataclasses import dataclass, field
 
 import httpx
 
-from benchmarks.harness import parser, print_table, private_engine, window
+from benchmarks.common import parser, print_table
 from benchmarks.typist.script import Visit, visits
 from benchmarks.windowed import Windowed
-from tests.support.engines import llama_server
+from harness.engines import llama_server
+from harness.running import private_engine, window
 
 _SLOT_TOKENS = 4096
 

@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from backends.llama.cache import shared_length
+from backends.local.llama.cache import shared_length
 from benchmarks.corpus import Passage
-from tests.support.editor import CARET, Buffer, Editor
+from harness.editor import CARET, Buffer, Editor
 
 
 class Windowed:

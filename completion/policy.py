@@ -6,21 +6,20 @@ from functools import lru_cache
 
 from pathspec import GitIgnoreSpec
 
-from completion.cursor import Cursor, OpenFile
-from completion.languages import canonical_id
-from completion.options import Options
-from completion.secrets import SECRET_FILES
-from completion.stop.watch import Scope
-from completion.suggestion import Suggestion
+from completion.postprocess.stop.watch import Scope
+from completion.text.cursor import CursorContext, OpenFile
+from completion.text.languages import canonical_id
+from completion.types import Options, Suggestion
+from completion.workspace.secrets import SECRET_FILES
 
 
-def is_wanted(cursor: Cursor, options: Options, *, invoked: bool) -> bool:
+def is_wanted(cursor: CursorContext, options: Options, *, invoked: bool) -> bool:
     if exclusion(cursor, options):
         return False
     return invoked or (options.auto_trigger and not re.match(r"\w", cursor.after))
 
 
-def exclusion(file: Cursor | OpenFile, options: Options) -> str | None:
+def exclusion(file: CursorContext | OpenFile, options: Options) -> str | None:
     """Why the file gets no suggestions and is no context, if that is so."""
     if is_secret(file.path):
         return f"{file.path} gets no suggestions: files of that name hold secrets."
@@ -39,7 +38,7 @@ def is_excluded(path: str, options: Options) -> bool:
     return any(_spec(patterns).match_file(path) for patterns in options.exclude)
 
 
-def scope_at(cursor: Cursor, options: Options, *, invoked: bool) -> Scope:
+def scope_at(cursor: CursorContext, options: Options, *, invoked: bool) -> Scope:
     if options.multiline != "auto":
         return "open" if options.multiline == "always" else "line"
     if not cursor.has_text_after:
@@ -48,7 +47,7 @@ def scope_at(cursor: Cursor, options: Options, *, invoked: bool) -> Scope:
     return "open" if invoked or not cursor.line_before.strip() else "line"
 
 
-def place_after(shown: Suggestion, cursor: Cursor, options: Options) -> Cursor:
+def place_after(shown: Suggestion, cursor: CursorContext, options: Options) -> CursorContext:
     """Where the next suggestion will be wanted, once this one is accepted."""
     before, after = cursor.before + shown.text, cursor.after[shown.replaces :]
     if shown.caret is not None:

@@ -5,24 +5,24 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from completion.cursor import MAX_DOCUMENT_LENGTH, Cursor
-from completion.files import UnreadableError, read_text
-from completion.languages import id_for_file
-from completion.roots import root_of
-from completion.suggestion import Suggestion
+from completion.text.cursor import MAX_DOCUMENT_LENGTH, CursorContext
+from completion.text.languages import id_for_file
+from completion.types import Suggestion
+from completion.workspace.files import UnreadableError, read_text
+from completion.workspace.roots import root_of
 from infilld.errors import CommandError, UsageError
 
 _LINE_BREAK = re.compile(r"\r\n?|\n")
 
 
 @dataclass(frozen=True)
-class Location:
+class FileLocation:
     file: Path
     text: str
     offset: int
 
     @classmethod
-    def parse(cls, spelled: str) -> "Location":
+    def parse(cls, spelled: str) -> "FileLocation":
         parts = re.fullmatch(r"(.+):([0-9]{1,12}):([0-9]{1,12})", spelled, re.DOTALL)
         if not parts or not int(parts[2]) or not int(parts[3]):
             raise UsageError(f"{spelled} is not a place. Write FILE:LINE:COL, counting from 1.")
@@ -39,9 +39,9 @@ class Location:
         return root_of(self.file)
 
     @property
-    def cursor(self) -> Cursor:
+    def cursor(self) -> CursorContext:
         path = self.file.relative_to(self.root).as_posix()
-        return Cursor.in_text(self.text, self.offset, path, id_for_file(path))
+        return CursorContext.in_text(self.text, self.offset, path, id_for_file(path))
 
     def accepting(self, suggestion: Suggestion) -> tuple[str, int]:
         """The file's text and the caret's offset afterwards, with the file's own line ends."""

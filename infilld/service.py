@@ -2,9 +2,9 @@
 
 from pathlib import Path
 
-from backends.interface import Backend, Condition
+from backends.interface import Backend, BackendStatus
 from backends.tasks import spawn
-from completion.completer import Completer
+from completion.service import CompletionService
 from infilld.flags import Flags
 from infilld.settings import layer
 from infilld.settings.sources import Sources
@@ -27,7 +27,7 @@ class LiveService:
         )
         self._choice: BackendChoice | None = None
         self._backend: Backend | None = None
-        self._completers: dict[Path | None, Completer] = {}
+        self._completers: dict[Path | None, CompletionService] = {}
         self._problems: dict[Path | None, tuple[str, ...]] = {}
 
     def configure(self, editor_settings: object) -> None:
@@ -41,7 +41,7 @@ class LiveService:
         self._note_problems(root, resolved.errors + resolved.refusals)
         options = options_of(resolved)
         if root not in self._completers:
-            self._completers[root] = Completer(
+            self._completers[root] = CompletionService(
                 backend, options, root.name if root else "workspace", root
             )
         self._completers[root].options = options
@@ -61,7 +61,7 @@ class LiveService:
             self._retire_backend()
             self._choice = choice
 
-            def report(condition: Condition) -> None:
+            def report(condition: BackendStatus) -> None:
                 if self._choice is choice:
                     self._listener.backend_changed(condition)
 

@@ -6,8 +6,8 @@ from pathlib import Path
 
 import click
 
-from backends.interface import Condition, Report
-from completion.completer import Completer
+from backends.interface import BackendStatus, Report
+from completion.service import CompletionService
 from infilld.errors import CommandError
 from infilld.flags import Flags
 from infilld.settings import layer
@@ -27,15 +27,15 @@ def settings_at(root: Path, flags: Flags) -> Resolved:
     return resolved
 
 
-async def completer_at(root: Path, flags: Flags, report: Report) -> Completer:
+async def completer_at(root: Path, flags: Flags, report: Report) -> CompletionService:
     resolved = settings_at(root, flags)
     backend = BackendChoice.of(resolved.settings, flags).open(report)
-    completer = Completer(backend, options_of(resolved), root.name, root)
+    completer = CompletionService(backend, options_of(resolved), root.name, root)
     await completer.index(_INDEXING_S)
     return completer
 
 
-def show_condition(condition: Condition) -> None:
+def show_condition(condition: BackendStatus) -> None:
     """A failure with nothing to stand in is left to the error that follows it."""
     show_download(condition)
     if condition.message and (
@@ -44,7 +44,7 @@ def show_condition(condition: Condition) -> None:
         warn(condition.message)
 
 
-def show_download(condition: Condition) -> None:
+def show_download(condition: BackendStatus) -> None:
     percent = condition.percent
     if percent is not None and sys.stderr.isatty():
         bar = f"{'█' * (percent // 5):░<20}"

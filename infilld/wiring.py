@@ -6,14 +6,14 @@ from typing import Literal, TypeVar
 
 from backends.daemon.address import IS_SUPPORTED, Address
 from backends.daemon.client import DaemonBackend
-from backends.interface import Backend, Condition, Report
-from backends.local import LocalBackend
+from backends.interface import Backend, BackendStatus, Report
+from backends.local.backend import LocalBackend
+from backends.local.spec import ModelSpec
 from backends.remote.endpoint import Endpoint
 from backends.replay import ReplayBackend
-from backends.spec import ModelSpec
-from completion import lookup
-from completion.options import Options
-from completion.prompt.served import FORMATS
+from completion.inline import lookup
+from completion.prompt.served import SERVED_FORMATS
+from completion.types import Options
 from infilld import __version__
 from infilld.flags import Flags
 from infilld.settings.schema import Settings
@@ -63,7 +63,7 @@ class BackendChoice:
 def _endpoint_of(settings: Settings) -> Endpoint:
     return Endpoint(
         settings.endpoint,
-        FORMATS,
+        SERVED_FORMATS,
         settings.api,
         settings.api_key,
         settings.ca_file,
@@ -72,7 +72,7 @@ def _endpoint_of(settings: Settings) -> Endpoint:
     )
 
 
-def _report_with_stand_in(report: Report, condition: Condition) -> None:
+def _report_with_stand_in(report: Report, condition: BackendStatus) -> None:
     if condition.phase == "failed":
         meanwhile = "There is no model, so lines are only looked up in the open files."
         condition = replace(condition, message=f"{meanwhile} {condition.message}")

@@ -2,7 +2,7 @@
 
 from lsprotocol import types
 
-from lsp.encodings import Encoding
+from lsp.documents.encodings import Encoding
 from lsp.extensions import PLACE_CARET
 
 

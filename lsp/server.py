@@ -10,9 +10,9 @@ from typing import TYPE_CHECKING, BinaryIO
 from lsprotocol import types
 
 from lsp.capabilities import capabilities, encoding_for
-from lsp.connection import Connection
+from lsp.rpc.connection import Connection
+from lsp.rpc.transport import BrokenFrameError, Skipped, read_messages
 from lsp.service import StartService
-from lsp.transport import BrokenFrameError, Skipped, read_messages
 
 if TYPE_CHECKING:
     from lsp.session import Session

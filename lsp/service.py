@@ -5,10 +5,10 @@ from dataclasses import dataclass
 from pathlib import Path
 from typing import TYPE_CHECKING, Literal, Protocol
 
-from backends.interface import Condition
+from backends.interface import BackendStatus
 
 if TYPE_CHECKING:
-    from completion.completer import Completer
+    from completion.service import CompletionService
 
 CaretForm = Literal["command", "snippet", "none"]
 
@@ -17,12 +17,12 @@ CaretForm = Literal["command", "snippet", "none"]
 class Setup:
     """How requests are answered under one root, with the settings of the moment."""
 
-    completer: "Completer"
+    completer: "CompletionService"
     caret: CaretForm
 
 
 class Listener(Protocol):
-    def backend_changed(self, condition: Condition) -> None: ...
+    def backend_changed(self, condition: BackendStatus) -> None: ...
 
     def settings_checked(self, problems: Sequence[str]) -> None: ...
 

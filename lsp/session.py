@@ -9,18 +9,18 @@ from lsprotocol import types
 from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 
 from backends.interface import BackendError
-from backends.models.catalogue import catalogue
+from backends.local.models.catalogue import catalogue
 from backends.tasks import spawn
 from lsp import extensions
 from lsp.capabilities import has_menu_snippets
-from lsp.connection import Connection
-from lsp.encodings import Encoding
+from lsp.documents.encodings import Encoding
+from lsp.documents.sync import keep_in_sync
+from lsp.documents.workspace import Workspace
 from lsp.extensions import PLACE_CARET
+from lsp.features.status import Status
+from lsp.features.suggestions import Suggestions
+from lsp.rpc.connection import Connection
 from lsp.service import StartService
-from lsp.status import Status
-from lsp.suggestions import Suggestions
-from lsp.sync import keep_in_sync
-from lsp.workspace import Workspace
 
 SECTION = "infilld"
 

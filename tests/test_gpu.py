@@ -2,9 +2,9 @@
 
 import pytest
 
-from backends.gpu import advice
-from backends.llama import native
-from tests.backends.harness import (
+from backends.local.gpu import advice
+from backends.local.llama import native
+from harness.backend import (
     ask,
     assert_same_but_for_near_ties,
     loaded,

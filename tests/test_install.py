@@ -7,7 +7,7 @@ import subprocess
 
 import pytest
 
-from tests.support.client import REPOSITORY
+from harness.client import REPOSITORY
 
 pytestmark = pytest.mark.skipif(
     not (shutil.which("uv") and os.environ.get("UV_FIND_LINKS")),

@@ -10,8 +10,8 @@ import pytest
 
 from backends.daemon.address import Address
 from backends.logs import MOST_ENTRIES
+from harness.client import INFILLD, environment
 from infilld import __version__
-from tests.support.client import INFILLD, environment
 
 SECRET = "swordfish"
 

@@ -1,5 +1,5 @@
 from backends.daemon.address import Address
-from benchmarks.soak.run import FAULTS, soak
+from harness.soak.run import FAULTS, soak
 from infilld import __version__
 
 

@@ -12,7 +12,7 @@ from backends.daemon.link import Link, LinkLostError
 from backends.daemon.messages import Argument, Operation
 from backends.interface import (
     BackendError,
-    Condition,
+    BackendStatus,
     Event,
     ModelInfo,
     Piece,
@@ -22,7 +22,7 @@ from backends.interface import (
     UnloadedError,
     Usage,
 )
-from backends.spec import ModelSpec
+from backends.local.spec import ModelSpec
 
 # After this many deaths with nothing generated between them, the engine starts only on demand.
 _ATTEMPTS = 4
@@ -33,7 +33,7 @@ class DaemonBackend:
         self._address = address
         self._spec = spec
         self._listener = report
-        self._condition = Condition("loading")
+        self._condition = BackendStatus("loading")
         self._backoff = Backoff(first_s=0.2, longest_s=60)
         self._is_closed = False
         self._linking = self._start_linking()
@@ -47,8 +47,8 @@ class DaemonBackend:
     async def count(self, texts: Sequence[str]) -> list[int]:
         return list(await self._ask("count", list(texts)))
 
-    async def unread(self, requests: Sequence[Request]) -> list[int]:
-        return list(await self._ask("unread", list(requests)))
+    async def uncached_tokens(self, requests: Sequence[Request]) -> list[int]:
+        return list(await self._ask("uncached_tokens", list(requests)))
 
     async def render(self, request: Request) -> Rendering:
         rendering: Rendering = await self._ask("render", request)
@@ -114,7 +114,7 @@ class DaemonBackend:
             link = await Link.over(await reach_engine(self._address), self._report)
         except BackendError as error:
             self._backoff.fail()
-            self._report(Condition("failed", str(error)))
+            self._report(BackendStatus("failed", str(error)))
             raise
         link.tell("use", self._spec)
         link.when_lost(lambda: self._lost(link))
@@ -125,19 +125,19 @@ class DaemonBackend:
             return
         if link.said_goodbye:
             stopped = "The engine was stopped, and starts again when needed."
-            self._report(Condition("idle", stopped, info=self._condition.info))
+            self._report(BackendStatus("idle", stopped, info=self._condition.info))
             return
         self._backoff.fail()
         if self._backoff.failures >= _ATTEMPTS:
             log = self._address.file("log")
             fix = f"See {log}, try a lower gpu_layers, or run `infilld doctor`."
-            self._report(Condition("failed", f"The engine keeps crashing. {fix}"))
+            self._report(BackendStatus("failed", f"The engine keeps crashing. {fix}"))
         else:
-            self._report(Condition("loading", "The engine crashed, and is restarting."))
+            self._report(BackendStatus("loading", "The engine crashed, and is restarting."))
             if self._linking.done():
                 self._linking = self._start_linking()
 
-    def _report(self, condition: Condition) -> None:
+    def _report(self, condition: BackendStatus) -> None:
         self._condition = condition
         if not self._is_closed:
             self._listener(condition)

@@ -10,7 +10,7 @@ from backends.daemon import messages
 from backends.daemon.messages import Call, Cancel, EngineStatus, Reply
 from backends.daemon.pool import Pool, SharedModel
 from backends.interface import BackendError, Request
-from backends.spec import ModelSpec
+from backends.local.spec import ModelSpec
 
 log = logging.getLogger(__name__)
 
@@ -72,8 +72,10 @@ class Guest:
                     self.send(Reply(call.id, await backend.describe()))
                 case "count", [] | [str(), *_] as texts:
                     self.send(Reply(call.id, await backend.count(cast(list[str], texts))))
-                case "unread", [] | [Request(), *_] as requests:
-                    self.send(Reply(call.id, await backend.unread(cast(list[Request], requests))))
+                case "uncached_tokens", [] | [Request(), *_] as requests:
+                    self.send(
+                        Reply(call.id, await backend.uncached_tokens(cast(list[Request], requests)))
+                    )
                 case "render", Request() as request:
                     self.send(Reply(call.id, await backend.render(request)))
                 case "generate", Request() as request:

@@ -9,7 +9,7 @@ from typing import Any
 
 from backends.daemon import messages
 from backends.daemon.messages import Argument, Call, Cancel, Goodbye, Operation, Reply
-from backends.interface import BackendError, Condition, Finish, Report
+from backends.interface import BackendError, BackendStatus, Finish, Report
 
 
 class LinkLostError(BackendError):
@@ -82,7 +82,7 @@ class Link:
                 match message := messages.decode(line):
                     case Reply(id_) if id_ in self._waiting:
                         self._waiting[id_].put_nowait(message)
-                    case Condition():
+                    case BackendStatus():
                         self._report(message)
                     case Goodbye():
                         self.said_goodbye = True

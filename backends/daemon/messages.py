@@ -8,11 +8,13 @@ from typing import Any, Literal
 from pydantic import TypeAdapter
 
 from backends import interface
-from backends.spec import ModelSpec
+from backends.local.spec import ModelSpec
 
 MAX_LINE_BYTES = 16 * 2**20
 
-Operation = Literal["use", "describe", "count", "unread", "render", "generate", "status", "stop"]
+Operation = Literal[
+    "use", "describe", "count", "uncached_tokens", "render", "generate", "status", "stop"
+]
 Argument = ModelSpec | interface.Request | list[str] | list[interface.Request] | None
 
 

@@ -5,9 +5,9 @@ from dataclasses import replace
 from pathlib import Path
 
 from backends.daemon.messages import ModelStatus
-from backends.interface import Condition, Report
-from backends.resident import ResidentModel
-from backends.spec import ModelSpec
+from backends.interface import BackendStatus, Report
+from backends.local.resident import ResidentModel
+from backends.local.spec import ModelSpec
 from backends.tasks import spawn
 
 # A model, and then the engine, outlasts its last client by this long, for a window that reloads.
@@ -17,7 +17,7 @@ LINGER_S = 5.0
 class SharedModel:
     def __init__(self, spec: ModelSpec) -> None:
         self._path = spec.model
-        self._condition = Condition("loading", "Loading the model")
+        self._condition = BackendStatus("loading", "Loading the model")
         # Each client's report function, and its `idle_unload_s`.
         self.clients: dict[Report, float] = {}
         self.backend = ResidentModel(spec, self._broadcast)
@@ -47,7 +47,7 @@ class SharedModel:
         if wishes := self.clients.values():
             self.backend.set_idle_unload(max(wishes) if all(wishes) else 0)
 
-    def _broadcast(self, condition: Condition) -> None:
+    def _broadcast(self, condition: BackendStatus) -> None:
         self._condition = condition
         for report in self.clients:
             report(condition)

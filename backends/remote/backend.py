@@ -11,7 +11,7 @@ from urllib.parse import urlsplit
 from backends.backoff import Backoff
 from backends.interface import (
     BackendError,
-    Condition,
+    BackendStatus,
     Event,
     Finish,
     ModelInfo,
@@ -56,7 +56,7 @@ class RemoteBackend:
     def __init__(self, endpoint: Endpoint, report: Report) -> None:
         self._link = Link(endpoint)
         self._listener = report
-        self._condition: Condition | None = None
+        self._condition: BackendStatus | None = None
         self._backoff = Backoff(_FIRST_PAUSE_S, _LONGEST_PAUSE_S)
         self._failure = ""
         self._served: _Served | None = None
@@ -73,7 +73,7 @@ class RemoteBackend:
         async with self._noting_faults():
             return await served.engine.prompts.count(texts)
 
-    async def unread(self, requests: Sequence[Request]) -> list[int]:
+    async def uncached_tokens(self, requests: Sequence[Request]) -> list[int]:
         """No server tells, so the fullest prompt is always the one sent."""
         return [0] * len(requests)
 
@@ -110,7 +110,7 @@ class RemoteBackend:
         self._trusted_until = time.monotonic() + _TRUSTED_S
         if request.cache_key not in self._sent_keys:
             self._sent_keys.append(request.cache_key)
-        self._report(Condition("ready", info=served.info))
+        self._report(BackendStatus("ready", info=served.info))
 
     async def _current(self) -> _Served:
         if self._backoff.remaining_s:
@@ -125,7 +125,7 @@ class RemoteBackend:
 
     async def _check(self) -> _Served:
         if self._condition is None:
-            self._report(Condition("loading", f"Connecting to {self._link.endpoint.root}"))
+            self._report(BackendStatus("loading", f"Connecting to {self._link.endpoint.root}"))
         async with self._noting_faults():
             card = await catalogue.chosen_card(self._link)
             if self._served is None or self._served.card != card:
@@ -134,7 +134,7 @@ class RemoteBackend:
         self._trusted_until = time.monotonic() + _TRUSTED_S
         # A server that failed may list its models and still not answer.
         if not self._backoff.failures:
-            self._report(Condition("ready", info=self._served.info))
+            self._report(BackendStatus("ready", info=self._served.info))
         return self._served
 
     async def _connect(self, card: Card) -> _Served:
@@ -163,7 +163,7 @@ class RemoteBackend:
             self._trusted_until = 0.0
             if isinstance(error, NotFoundError):
                 self._failure += await self._served_instead()
-            self._report(Condition("failed", self._failure))
+            self._report(BackendStatus("failed", self._failure))
             raise BackendError(self._failure) from None
 
     async def _served_instead(self) -> str:
@@ -172,7 +172,7 @@ class RemoteBackend:
             return f" It serves: {catalogue.listed(cards, self._link.endpoint)}."
         return ""
 
-    def _report(self, condition: Condition) -> None:
+    def _report(self, condition: BackendStatus) -> None:
         if not self._is_closed and condition != self._condition:
             self._condition = condition
             self._listener(condition)

@@ -8,7 +8,7 @@ Api = Literal["auto", "llama-server", "vllm", "ollama", "openai"]
 
 
 @dataclass(frozen=True)
-class Format:
+class ServedFormat:
     """As much of a FIM format as it takes to look for it on a server."""
 
     name: str
@@ -23,7 +23,7 @@ class Format:
 @dataclass(frozen=True)
 class Endpoint:
     url: str
-    formats: tuple[Format, ...]
+    formats: tuple[ServedFormat, ...]
     api: Api = "auto"
     key: str = field(default="", repr=False)
     ca_file: str = ""

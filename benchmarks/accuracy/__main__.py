@@ -9,7 +9,8 @@ from pathlib import Path
 from benchmarks import accuracy
 from benchmarks.accuracy import arms, report, tasks
 from benchmarks.accuracy.tasks import Task
-from benchmarks.harness import parser, progress
+from benchmarks.common import parser
+from harness.running import progress
 
 # Each set's size, and who attempts it.
 SETS = {

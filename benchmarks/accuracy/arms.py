@@ -6,12 +6,12 @@ from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
 
 from backends.interface import Backend
-from backends.local import LocalBackend
-from backends.spec import ModelSpec
+from backends.local.backend import LocalBackend
+from backends.local.spec import ModelSpec
 from benchmarks.accuracy.tasks import PEERS_PROJECT_NAME, Task
 from benchmarks.peer import Peer, peer_server
-from completion.completer import Completer
-from completion.cursor import Cursor
+from completion.service import CompletionService
+from completion.text.cursor import CursorContext
 from infilld.settings.schema import Settings
 from infilld.settings.sources import Resolved
 from infilld.wiring import options_of
@@ -38,14 +38,14 @@ class _AllRead:
     def __getattr__(self, name: str) -> object:
         return getattr(self._backend, name)
 
-    async def unread(self, requests: list[object]) -> list[int]:
+    async def uncached_tokens(self, requests: list[object]) -> list[int]:
         return [0] * len(requests)
 
 
 class _NothingRead(_AllRead):
     """Says that only the smallest prompt is quick, as in a cold file."""
 
-    async def unread(self, requests: list[object]) -> list[int]:
+    async def uncached_tokens(self, requests: list[object]) -> list[int]:
         return [*[10**6] * (len(requests) - 1), 0]
 
 
@@ -60,10 +60,12 @@ async def _ours(backend: Backend, name: str, task: Task) -> Outcome:
     )
     options = replace(options_of(Resolved(settings, (), (), (), ())), falls_back=False)
     cache = _NothingRead if name == "first prompt" else _AllRead
-    completer = Completer(
+    completer = CompletionService(
         cache(backend), options, task.root.name if task.root else PEERS_PROJECT_NAME, task.root
     )
-    cursor = Cursor.in_text(task.before + task.after, len(task.before), task.path, task.language)
+    cursor = CursorContext.in_text(
+        task.before + task.after, len(task.before), task.path, task.language
+    )
     await completer.index(60)
     # Finds the context, as idle time would have.
     if name == "early context":

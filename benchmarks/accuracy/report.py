@@ -4,7 +4,7 @@ from typing import Any
 
 import numpy as np
 
-from benchmarks.harness import print_table
+from benchmarks.common import print_table
 
 Record = dict[str, Any]
 # By set of tasks, then by arm, then by task.

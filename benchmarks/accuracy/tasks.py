@@ -16,8 +16,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks.corpus import PACKAGES, Package, Passage, passages
-from completion.context.names import NAME, defined_in
-from completion.syntax.grammars import parser_for, parses
+from completion.postprocess.syntax.grammars import parser_for, parses
+from completion.text.names import NAME, defined_in
 
 _TEST_LIMIT_S = 5
 # Neighbouring tasks share the start of their prompts, which saves every side much reading.

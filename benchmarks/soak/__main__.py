@@ -4,8 +4,9 @@ import tempfile
 from pathlib import Path
 
 from benchmarks import soak as package
-from benchmarks.harness import print_table, private_engine
-from benchmarks.soak.run import FAULTS, soak
+from benchmarks.common import print_table
+from harness.running import private_engine
+from harness.soak.run import FAULTS, soak
 
 _MOST_GROWTH = 1.1
 

@@ -2,9 +2,10 @@ import asyncio
 from pathlib import Path
 
 from benchmarks import typist
-from benchmarks.harness import parser, progress
+from benchmarks.common import parser
 from benchmarks.typist import modes, report, sides
 from benchmarks.typist.script import visits
+from harness.running import progress
 
 
 async def main() -> None:

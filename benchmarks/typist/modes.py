@@ -5,10 +5,10 @@ import time
 from contextlib import suppress
 from dataclasses import dataclass
 
-from benchmarks.harness import progress
 from benchmarks.typist.script import Visit
 from benchmarks.typist.sides import Offer, Side
-from tests.support.client import ReplyError
+from harness.client import ReplyError
+from harness.running import progress
 
 _READING_S, _NOTICING_TYPO_S = 0.3, 0.35
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass, field
 from pathlib import Path
 from statistics import median
 
-from benchmarks.harness import percentile, print_table
+from benchmarks.common import percentile, print_table
 from benchmarks.typist.modes import Step
 
 

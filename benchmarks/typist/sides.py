@@ -9,10 +9,11 @@ from pathlib import Path
 from typing import Protocol
 
 from backends.daemon.control import engine_status
+from benchmarks.common import peak_mb
 from benchmarks.corpus import Passage
-from benchmarks.harness import peak_mb, private_engine, window
 from benchmarks.peer import Peer, peer_server
 from benchmarks.windowed import Windowed
+from harness.running import private_engine, window
 
 # What the peer's `-b 1024` makes of its prefix and suffix.
 CONTEXT_TOKENS = 1024

@@ -12,16 +12,16 @@ from pathlib import Path, PurePosixPath
 
 from backends.threads import on_daemon_thread
 from completion import policy
-from completion.context import walk
-from completion.context.index import MAX_FILES, Index
-from completion.context.names import defined_in, definition_term, names_in
 from completion.context.query import Query
 from completion.context.signatures import signatures
 from completion.context.similar import Similar
 from completion.context.snippet import Snippet
-from completion.cursor import Cursor, OpenFile
-from completion.languages import canonical_id, id_for_file
-from completion.options import Options
+from completion.text.cursor import CursorContext, OpenFile
+from completion.text.languages import canonical_id, id_for_file
+from completion.text.names import defined_in, definition_term, names_in
+from completion.types import Options
+from completion.workspace import walk
+from completion.workspace.index import MAX_FILES, Index
 
 # The disk is looked at again when it is next needed after this long, never on a timer.
 _RESCAN_S = 30
@@ -60,7 +60,7 @@ class Library:
         self._searching = threading.Lock()
         self.is_indexed = root is None
 
-    def may_have_more_than(self, cursor: Cursor) -> bool:
+    def may_have_more_than(self, cursor: CursorContext) -> bool:
         has_others = any(path != cursor.path for path in islice(self._stamps, 2))
         return has_others or not self.is_indexed or bool(cursor.neighbours())
 
@@ -89,7 +89,7 @@ class Library:
                 self._index.put(path, [*names_in(text), *map(definition_term, defined_in(text))])
         self._scanned_at, self.is_indexed = time.monotonic(), True
 
-    async def select(self, cursor: Cursor, options: Options, room: Room) -> Selection:
+    async def select(self, cursor: CursorContext, options: Options, room: Room) -> Selection:
         """From whatever has been indexed so far."""
         self.refresh()
         open_files = cursor.neighbours()
@@ -101,7 +101,7 @@ class Library:
         return await on_daemon_thread(search)
 
     def search(
-        self, cursor: Cursor, open_files: list[OpenFile], options: Options, room: Room
+        self, cursor: CursorContext, open_files: list[OpenFile], options: Options, room: Room
     ) -> Selection:
         def is_allowed(file: OpenFile) -> bool:
             is_kin = _family(file.language_id) == _family(cursor.language_id)

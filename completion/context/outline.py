@@ -4,8 +4,8 @@ import re
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
-from completion.context.names import DEFINITION, NAME, names_in, parts_of
-from completion.lines import depth
+from completion.text.lines import depth
+from completion.text.names import DEFINITION, NAME, names_in, parts_of
 
 _PROSE = re.compile(r'(?s)""".*?"""|/\*.*?\*/|(?<!\S)(?://|#(?![a-z]))[^\n]*')
 _CONTAINER = re.compile(

@@ -5,9 +5,9 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import cached_property
 
-from completion.context.names import IMPORT, defined_in, names_in, parts_of
 from completion.context.surroundings import enclosing_headers
-from completion.cursor import Cursor
+from completion.text.cursor import CursorContext
+from completion.text.names import IMPORT, defined_in, names_in, parts_of
 
 _LINES_ABOVE, _LINES_BELOW = 14, 4
 
@@ -32,7 +32,7 @@ class Query:
     defined_in_sight: set[str]
 
     @classmethod
-    def at(cls, cursor: Cursor, in_sight: str) -> "Query":
+    def at(cls, cursor: CursorContext, in_sight: str) -> "Query":
         line = cursor.line_before[-300:]
         stem = re.split(r"\W", line)[-1]
         above = [text for text in cursor.before[-3000:].split("\n")[:-1] if text.strip()]

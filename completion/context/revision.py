@@ -1,15 +1,15 @@
 """When other context is worth reading the prompt again for."""
 
 from completion.context.library import Selection
-from completion.context.names import defined_in, names_in
 from completion.context.snippet import Snippet
-from completion.cursor import Cursor
+from completion.text.cursor import CursorContext
+from completion.text.names import defined_in, names_in
 
 # Below this share of names in common, the cursor has moved on to another subject.
 _SAME_SUBJECT = 0.25
 
 
-def is_outdated(held: tuple[Snippet, ...], fresh: Selection, cursor: Cursor) -> bool:
+def is_outdated(held: tuple[Snippet, ...], fresh: Selection, cursor: CursorContext) -> bool:
     held_names = names_in("\n".join(snippet.text for snippet in held))
     fresh_text = "\n".join(snippet.text for snippet in fresh.snippets)
     fresh_names = names_in(fresh_text)

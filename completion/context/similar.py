@@ -7,9 +7,9 @@ from collections.abc import Iterator, Mapping
 from functools import lru_cache
 from typing import NamedTuple
 
-from completion.context.names import names_in
 from completion.context.query import Query
 from completion.context.snippet import Snippet
+from completion.text.names import names_in
 
 _PASSAGE_LINES = 8
 # A weaker likeness is mostly chance.

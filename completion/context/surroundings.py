@@ -3,9 +3,9 @@
 import re
 from itertools import chain, zip_longest
 
-from completion.context.names import DEFINITION, IMPORT, names_in
-from completion.cursor import Cursor
-from completion.lines import depth
+from completion.text.cursor import CursorContext
+from completion.text.lines import depth
+from completion.text.names import DEFINITION, IMPORT, names_in
 
 _NEARBY = 12_000
 _CLOSES_SIGNATURE = re.compile(r"\s*[)>\]]")
@@ -25,7 +25,7 @@ def enclosing_headers(before: str) -> list[str]:
     return headers[::-1]
 
 
-def out_of_sight(cursor: Cursor, prefix: str, length: int) -> str:
+def out_of_sight(cursor: CursorContext, prefix: str, length: int) -> str:
     """The imports and enclosing headers that `prefix` lacks, in at most `length` characters."""
     headers = [header for header in enclosing_headers(cursor.before) if header not in prefix]
     imports = [" ".join(line.split()) for line in IMPORT.findall(cursor.head) if line not in prefix]
@@ -38,7 +38,7 @@ def out_of_sight(cursor: Cursor, prefix: str, length: int) -> str:
     return "\n".join(reversed(kept))
 
 
-def likest_lines(cursor: Cursor, in_sight: str, length: int) -> str:
+def likest_lines(cursor: CursorContext, in_sight: str, length: int) -> str:
     """The lines out of sight that are most like the cursor's, for a prompt with room for few."""
     typed = cursor.line_before[-200:].lstrip()
     stem = re.split(r"\W", typed)[-1]

@@ -9,9 +9,9 @@ import re
 from dataclasses import dataclass
 
 from backends.interface import Text
-from completion.cursor import Cursor
 from completion.prompt.layouts import Layouts
 from completion.prompt.window import CHARACTERS_PER_TOKEN
+from completion.text.cursor import CursorContext
 
 # What editors put after the cursor unasked. It stays out of the prompt; the model writes its own.
 _AUTO_CLOSED = re.compile(r"""(?:[\s)\]}"'`;,:]|</[\w.:-]*>|\*/|-?->|>)*""")
@@ -33,7 +33,7 @@ class Frame:
     layouts: Layouts
     typed_budget: int
 
-    def typed_at(self, cursor: Cursor) -> Text | None:
+    def typed_at(self, cursor: CursorContext) -> Text | None:
         """The text from the anchor to the cursor, or None if the frame no longer fits there."""
         if cursor.path != self.path or not self._is_suffix_of(cursor):
             return None
@@ -49,7 +49,7 @@ class Frame:
             return None
         return Text(before[start + len(self.prefix) :], self.typed_budget, cut="start")
 
-    def _is_suffix_of(self, cursor: Cursor) -> bool:
+    def _is_suffix_of(self, cursor: CursorContext) -> bool:
         after = cursor.after
         if self.ends_file:
             start = len(after) - len(self.suffix) if after.endswith(self.suffix) else -1

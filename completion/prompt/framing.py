@@ -8,12 +8,12 @@ from uuid import uuid4
 from backends.interface import Backend, Text
 from completion.context.snippet import Snippet
 from completion.context.surroundings import out_of_sight
-from completion.cursor import Cursor
-from completion.prompt.families import Family
+from completion.prompt.formats import FimFormat
 from completion.prompt.frame import Frame, Prompt, is_auto_closed
 from completion.prompt.layouts import Layouts
 from completion.prompt.parts import Parts, filled, tokens_of
 from completion.prompt.window import Window, fit
+from completion.text.cursor import CursorContext
 
 # Tokens kept free for typing, so that a frame lasts for a dozen lines or more.
 _TYPING_ROOM = 256
@@ -27,7 +27,7 @@ _OTHERS_SHARE, _OWN_SHARE = 0.3, 0.08
 class Shape:
     """All that a frame depends on besides the document."""
 
-    family: Family
+    family: FimFormat
     context_tokens: int
     suffix_share: float
     repository: str
@@ -37,7 +37,7 @@ class Shape:
 
 
 async def new_prompt(
-    backend: Backend, shape: Shape, cursor: Cursor, last: Frame | None, *, has_others: bool
+    backend: Backend, shape: Shape, cursor: CursorContext, last: Frame | None, *, has_others: bool
 ) -> Prompt:
     """`last` is an earlier frame in the same file, whose first line and context are kept."""
     # One more for the opening token that some models want.

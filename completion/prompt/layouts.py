@@ -6,9 +6,9 @@ from uuid import uuid4
 from backends.interface import Backend
 from completion.context.snippet import Snippet
 from completion.context.surroundings import likest_lines
-from completion.cursor import Cursor
 from completion.prompt.parts import Parts, Segments, tokens_of, with_snippets
 from completion.prompt.window import Window, fit
+from completion.text.cursor import CursorContext
 
 _SKETCH_SUFFIX_SHARE = 0.25
 
@@ -55,7 +55,7 @@ class Layouts:
         self,
         backend: Backend,
         snippets: tuple[Snippet, ...],
-        cursor: Cursor,
+        cursor: CursorContext,
         sketch_tokens: int | None,
     ) -> None:
         every = [snippet for snippet in (*snippets, self._own) if snippet.text]
@@ -77,7 +77,7 @@ class Layouts:
             self.sketches = [Layout(sketch.segments, self.sketch_key) for sketch in sketches]
 
 
-async def _sketch(backend: Backend, full: Parts, cursor: Cursor, tokens: int) -> Parts:
+async def _sketch(backend: Backend, full: Parts, cursor: CursorContext, tokens: int) -> Parts:
     suffix = await fit(backend, full.suffix.text, int(tokens * _SKETCH_SUFFIX_SHARE), cut="end")
     prefix = await fit(backend, full.prefix.text, tokens - suffix.tokens, cut="start")
     if hint := likest_lines(cursor, prefix.text + suffix.text, tokens):

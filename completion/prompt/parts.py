@@ -5,16 +5,16 @@ from dataclasses import dataclass, replace
 
 from backends.interface import Backend, Marker, Segment, Text
 from completion.context.snippet import Snippet
-from completion.languages import Language
-from completion.prompt.families import PREFIX, Family, Template
+from completion.prompt.formats import PREFIX, FimFormat, Template
 from completion.prompt.window import Window
+from completion.text.languages import Language
 
 Segments = tuple[Segment, ...]
 
 
 @dataclass(frozen=True)
 class Parts:
-    family: Family
+    family: FimFormat
     prefix: Window
     suffix: Window
     # Before the frame: the repository's name, its other files, and this file's name.

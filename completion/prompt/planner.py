@@ -3,9 +3,9 @@
 from collections import deque
 
 from backends.interface import Backend, Text
-from completion.cursor import Cursor
 from completion.prompt.frame import Frame, Prompt
 from completion.prompt.framing import Shape, new_prompt
+from completion.text.cursor import CursorContext
 
 _FRAMES_KEPT = 12
 
@@ -15,7 +15,9 @@ class Planner:
         self._backend = backend
         self._recent: deque[tuple[Shape, Frame]] = deque(maxlen=_FRAMES_KEPT)
 
-    async def prompt_at(self, cursor: Cursor, shape: Shape, *, has_others: bool = False) -> Prompt:
+    async def prompt_at(
+        self, cursor: CursorContext, shape: Shape, *, has_others: bool = False
+    ) -> Prompt:
         frames = [f for s, f in reversed(self._recent) if s == shape and f.path == cursor.path]
         for frame in frames:
             typed = frame.typed_at(cursor)

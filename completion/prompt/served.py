@@ -1,7 +1,7 @@
 """The FIM formats, for finding them on a server that may tell only its model's name."""
 
-from backends.remote.endpoint import Format
-from completion.prompt.families import FAMILIES, Family
+from backends.remote.endpoint import ServedFormat
+from completion.prompt.formats import FORMATS, FimFormat
 
 _MODEL_NAMES = {
     "codegemma": r"code-?gemma",
@@ -16,10 +16,10 @@ _MODEL_NAMES = {
 }
 
 
-def _format_of(family: Family) -> Format:
+def _format_of(family: FimFormat) -> ServedFormat:
     telling = [family.told_by] if family.told_by.startswith("<") else []
     markers = (*family.frame_markers, *family.file_markers, *family.ends, *telling)
-    return Format(family.name, _MODEL_NAMES[family.name], tuple(dict.fromkeys(markers)))
+    return ServedFormat(family.name, _MODEL_NAMES[family.name], tuple(dict.fromkeys(markers)))
 
 
-FORMATS = tuple(map(_format_of, FAMILIES.values()))
+SERVED_FORMATS = tuple(map(_format_of, FORMATS.values()))

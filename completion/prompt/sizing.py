@@ -12,12 +12,12 @@ _SMALLEST_SKETCH = 96
 
 
 def context_tokens(model: ModelInfo) -> int:
-    if not model.read_s:
+    if not model.prefill_s:
         return _UNMEASURED_CONTEXT
-    affordable = [size for size in _CONTEXT_SIZES if size * model.read_s <= _FULL_READ_S]
+    affordable = [size for size in _CONTEXT_SIZES if size * model.prefill_s <= _FULL_READ_S]
     return max(affordable, default=_CONTEXT_SIZES[0])
 
 
 def sketch_tokens(model: ModelInfo) -> int | None:
     """None where the speed is unknown, and so no prompt is known to be slow."""
-    return max(int(_FIRST_READ_S / model.read_s), _SMALLEST_SKETCH) if model.read_s else None
+    return max(int(_FIRST_READ_S / model.prefill_s), _SMALLEST_SKETCH) if model.prefill_s else None

@@ -1,14 +1,14 @@
 from dataclasses import asdict
 
 from completion.policy import exclusion
-from completion.suggestion import Suggestion
+from completion.types import Suggestion
 from infilld.flags import Flags
-from infilld.location import Location
+from infilld.location import FileLocation
 from infilld.terminal import completer_at, print_json, print_result, show_condition, warn
 
 
 async def complete(place: str, flags: Flags, *, as_json: bool) -> int:
-    location = Location.parse(place)
+    location = FileLocation.parse(place)
     completer = await completer_at(location.root, flags, show_condition)
     if reason := exclusion(location.cursor, completer.options):
         warn(reason)

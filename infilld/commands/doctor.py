@@ -5,14 +5,14 @@ from dataclasses import replace
 from importlib.metadata import version
 from pathlib import Path
 
-from backends.gpu import advice
-from backends.gpu.survey import build_kind
 from backends.interface import Backend, BackendError
+from backends.local.gpu import advice
+from backends.local.gpu.survey import build_kind
 from backends.remote.probe import probe
-from completion.completer import Completer
-from completion.cursor import Cursor
-from completion.prompt.families import Family, family_of
-from completion.roots import root_of
+from completion.prompt.formats import FimFormat, format_of
+from completion.service import CompletionService
+from completion.text.cursor import CursorContext
+from completion.workspace.roots import root_of
 from infilld import __version__
 from infilld.flags import Flags
 from infilld.settings import layer
@@ -67,7 +67,7 @@ def _check_settings(findings: _Findings, flags: Flags) -> Resolved:
 
 def _check_llama(findings: _Findings) -> bool:
     try:
-        from backends.llama import native
+        from backends.local.llama import native
     except Exception as error:
         findings.fail("llama.cpp", advice.for_failed_import(error))
         return False
@@ -84,7 +84,7 @@ def _check_llama(findings: _Findings) -> bool:
     return True
 
 
-async def _check_prompts(findings: _Findings, backend: Backend, family: Family) -> None:
+async def _check_prompts(findings: _Findings, backend: Backend, family: FimFormat) -> None:
     try:
         if await probe(backend, family.frame_markers):
             findings.ok("prompt", "The FIM tokens arrive whole, and no template is added.")
@@ -99,16 +99,16 @@ async def _check_model(findings: _Findings, resolved: Resolved, flags: Flags) ->
     options = replace(
         options_of(resolved), exclude=(), disabled_languages=(), max_tokens=16, falls_back=False
     )
-    completer = Completer(backend, options, "doctor")
+    completer = CompletionService(backend, options, "doctor")
     model = await completer.check()
-    family = family_of(model, options.fim_format)
+    family = format_of(model, options.fim_format)
     findings.ok("model", f"{model.name}, {family.name} format, on {model.device}")
     if resolved.settings.endpoint:
         findings.ok("server", f"{model.backend}, with a window of {model.window} tokens")
         await _check_prompts(findings, backend, family)
     if model.warning and model.warning != advice.for_unused_gpu():
         findings.warn("model", model.warning)
-    cursor = Cursor.in_text(_SAMPLE, len(_SAMPLE), "add.py", "python")
+    cursor = CursorContext.in_text(_SAMPLE, len(_SAMPLE), "add.py", "python")
     answer = await completer.complete(cursor, invoked=True)
     if answer.suggestion:
         line = f"retur{answer.suggestion.text}"

@@ -1,10 +1,10 @@
 """`infilld models` and `infilld models pull`."""
 
-from backends.interface import Condition
-from backends.models.catalogue import catalogue
-from backends.models.choice import automatic_choice
-from backends.models.locate import hub_file, locate
-from backends.models.presets import PRESETS
+from backends.interface import BackendStatus
+from backends.local.models.catalogue import catalogue
+from backends.local.models.choice import automatic_choice
+from backends.local.models.locate import hub_file, locate
+from backends.local.models.presets import PRESETS
 from infilld.errors import UsageError
 from infilld.terminal import print_result, show_download
 
@@ -22,7 +22,7 @@ def pull(name: str) -> int:
     if hub_file(name) is None:
         raise UsageError(f"{name} is not a model. Use hf:OWNER/REPO/FILE or {', '.join(PRESETS)}.")
     path = locate(
-        name, lambda text, percent: show_download(Condition("downloading", text, percent))
+        name, lambda text, percent: show_download(BackendStatus("downloading", text, percent))
     )
     print_result(str(path))
     return 0

@@ -5,12 +5,12 @@ import click
 from completion.policy import exclusion
 from infilld.errors import CommandError
 from infilld.flags import Flags
-from infilld.location import Location
+from infilld.location import FileLocation
 from infilld.terminal import completer_at, print_json, print_result, show_download
 
 
 async def prompt(place: str, flags: Flags, *, as_json: bool) -> int:
-    location = Location.parse(place)
+    location = FileLocation.parse(place)
     completer = await completer_at(location.root, flags, show_download)
     if reason := exclusion(location.cursor, completer.options):
         raise CommandError(reason)

@@ -2,9 +2,9 @@ from pathlib import Path
 
 from infilld import __version__
 from infilld.flags import Flags
+from lsp.rpc.transport import claim_stdio
 from lsp.server import Server
 from lsp.service import Listener, Service
-from lsp.transport import claim_stdio
 
 
 async def serve(flags: Flags) -> int:

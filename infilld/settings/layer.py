@@ -10,9 +10,9 @@ from pathlib import Path
 from pydantic import ValidationError
 from pydantic_settings import EnvSettingsSource
 
-from backends.models.presets import PRESETS
-from completion.files import UnreadableError, read_text
-from completion.lines import with_lf
+from backends.local.models.presets import PRESETS
+from completion.text.lines import with_lf
+from completion.workspace.files import UnreadableError, read_text
 from infilld.errors import UsageError
 from infilld.settings.schema import USER_ONLY, Settings
 from infilld.settings.wording import allowed_values

@@ -8,9 +8,9 @@ from pathspec import GitIgnoreSpec
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator
 from pydantic_settings import NoDecode
 
+from backends.local.spec import MOST_GPU_LAYERS, MOST_THREADS
 from backends.remote.endpoint import Api
-from backends.spec import MOST_GPU_LAYERS, MOST_THREADS
-from completion.prompt.families import FAMILIES
+from completion.prompt.formats import FORMATS
 
 
 def _as_list(value: object) -> object:
@@ -51,7 +51,7 @@ class Settings(BaseModel):
     ca_file: str = ""
     """A PEM file with a private certificate authority to trust for `endpoint`."""
 
-    fim_format: str = Field("auto", json_schema_extra={"enum": ["auto", *FAMILIES]})
+    fim_format: str = Field("auto", json_schema_extra={"enum": ["auto", *FORMATS]})
     """The prompt format. `auto` tells it from the model's vocabulary."""
 
     gpu_layers: Auto | Annotated[int, Field(ge=0, le=MOST_GPU_LAYERS)] = "auto"
@@ -109,7 +109,7 @@ class Settings(BaseModel):
     @field_validator("fim_format")
     @classmethod
     def _is_known_family(cls, name: str) -> str:
-        if name != "auto" and name not in FAMILIES:
+        if name != "auto" and name not in FORMATS:
             raise ValueError("unknown family")
         return name
 

@@ -5,7 +5,7 @@ import threading
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, field
 
-from backends.llama.native import Context
+from backends.local.llama.native import Context
 
 # Only a broken test waits this long.
 _PATIENCE_S = 60

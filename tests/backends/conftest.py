@@ -3,9 +3,9 @@ from functools import cache
 
 import pytest
 
+from harness.backend import loaded
+from harness.tiny_gguf import BY_FAMILY
 from tests.backends.batches import Batches
-from tests.backends.harness import loaded
-from tests.support.tiny_gguf import BY_FAMILY
 
 
 @pytest.fixture

@@ -4,8 +4,8 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from backends.llama.cache import shared_length
-from tests.backends.harness import (
+from backends.local.llama.cache import shared_length
+from harness.backend import (
     ask,
     ask_cold,
     assert_same_but_for_near_ties,

@@ -4,8 +4,8 @@ from dataclasses import replace
 import pytest
 
 from backends.interface import BackendError
-from backends.llama.native import Context, NativeError
-from tests.backends.harness import (
+from backends.local.llama.native import Context, NativeError
+from harness.backend import (
     ask,
     ask_cold,
     assert_same_but_for_near_ties,

@@ -13,9 +13,9 @@ from backends.daemon.address import Address
 from backends.daemon.control import engine_status
 from backends.daemon.messages import Call, Cancel, MalformedError, Reply, decode, encode
 from backends.interface import Marker, Piece, Request, Text
-from backends.spec import ModelSpec
+from backends.local.spec import ModelSpec
+from harness.client import PATIENCE_S
 from infilld import __version__
-from tests.support.client import PATIENCE_S
 from tests.support.mutation import FUZZ, mutated
 
 texts = st.builds(Text, st.text(st.sampled_from("a\n\0é😀\udcff")), st.integers(0, 99))
@@ -33,7 +33,7 @@ REQUEST = Request(
 )
 CALLS = [
     *(Call(1, operation, REQUEST) for operation in ("generate", "render")),
-    Call(1, "unread", [REQUEST]),
+    Call(1, "uncached_tokens", [REQUEST]),
     Call(1, "count", ["a"]),
     Cancel(1),
 ]

@@ -9,10 +9,10 @@ from hypothesis import example, given, settings
 from hypothesis import strategies as st
 
 from backends.interface import BackendError, Marker, Request, Text
-from completion.prompt.families import FAMILIES, family_of
-from tests.backends.harness import completer_for, cursor_between, python_file
+from completion.prompt.formats import FORMATS, format_of
+from harness.backend import completer_for, cursor_between, python_file
+from harness.tiny_gguf import BY_FAMILY
 from tests.support.mutation import FUZZ
-from tests.support.tiny_gguf import BY_FAMILY
 
 QWEN_ORDER = ["<|fim_prefix|>", "<|fim_suffix|>", "<|fim_middle|>"]
 # Each family's opening token, the markers that name the file if there is room, and its frame.
@@ -58,12 +58,12 @@ def texts(family):
 
 
 def test_every_family_has_a_tiny_model():
-    assert set(FAMILIES) == set(BY_FAMILY) == set(EXPECTED)
+    assert set(FORMATS) == set(BY_FAMILY) == set(EXPECTED)
 
 
 @pytest.mark.parametrize("family", EXPECTED)
 async def test_the_family_is_detected_from_the_gguf(backend_of, family):
-    assert family_of(await backend_of(family).describe()).name == family
+    assert format_of(await backend_of(family).describe()).name == family
 
 
 @pytest.mark.parametrize("family", EXPECTED)

@@ -3,12 +3,12 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from backends.interface import Marker, Piece, Request, Text
-from backends.llama.cache import KvCache
-from backends.llama.decoding import Decoding, Need
-from backends.llama.healing import MAX_HEALED_TOKENS, agreeing_tokens, tokens_to_heal
-from backends.llama.native import Context, Model
-from backends.llama.vocabulary import Vocabulary
-from tests.support.tiny_gguf import BY_FAMILY
+from backends.local.llama.cache import KvCache
+from backends.local.llama.decoding import Decoding, Need
+from backends.local.llama.healing import MAX_HEALED_TOKENS, agreeing_tokens, tokens_to_heal
+from backends.local.llama.native import Context, Model
+from backends.local.llama.vocabulary import Vocabulary
+from harness.tiny_gguf import BY_FAMILY
 
 FRAGMENTS = [
     *("retur", "return", "(ke", "se", "it", "_", "1", " ", "    ", "\t", "\n", "):", "({", '"'),

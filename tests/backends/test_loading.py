@@ -3,14 +3,14 @@ import threading
 
 import pytest
 
-from backends import local
 from backends.interface import BackendError
-from backends.llama import native
-from backends.local import LocalBackend
-from backends.models.presets import SUGGESTED_MODEL
-from backends.spec import ModelSpec
-from tests.backends.harness import ask, completer_for, loaded, qwen_request
-from tests.support.tiny_gguf import RECURRENT
+from backends.local import backend as local
+from backends.local.backend import LocalBackend
+from backends.local.llama import native
+from backends.local.models.presets import SUGGESTED_MODEL
+from backends.local.spec import ModelSpec
+from harness.backend import ask, completer_for, loaded, qwen_request
+from harness.tiny_gguf import RECURRENT
 
 
 async def refusal(model):

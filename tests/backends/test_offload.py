@@ -2,10 +2,10 @@
 
 import pytest
 
-from backends.gpu import advice
-from backends.llama import native
-from backends.llama.offload import Footprint, layers_that_fit
-from tests.backends.harness import loaded
+from backends.local.gpu import advice
+from backends.local.llama import native
+from backends.local.llama.offload import Footprint, layers_that_fit
+from harness.backend import loaded
 
 GIGABYTE = 2**30
 SEVEN_B = Footprint(layers=29, weight_bytes=8 * GIGABYTE, kv_bytes=2048, trained_window=32768)

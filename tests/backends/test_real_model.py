@@ -2,7 +2,7 @@ from dataclasses import replace
 
 import pytest
 
-from tests.backends.harness import (
+from harness.backend import (
     ask,
     assert_same_but_for_near_ties,
     completer_for,

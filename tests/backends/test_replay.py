@@ -2,7 +2,7 @@ import pytest
 
 from backends.interface import BackendError
 from backends.replay import ReplayBackend
-from tests.backends.harness import ask, qwen_request
+from harness.backend import ask, qwen_request
 
 OUTPUT = 'print("é🙂")  \n\t<|cursor|>\r\n\x1c\0'.encode()
 

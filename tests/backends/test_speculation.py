@@ -4,12 +4,12 @@ import numpy as np
 import pytest
 
 from backends.interface import Finish, Piece
-from backends.llama.cache import KvCache
-from backends.llama.decoding import Decoding, Need
-from backends.llama.drafting import Draft, Drafter, looked_up
-from backends.llama.native import Model
-from backends.llama.vocabulary import Vocabulary
-from tests.backends.harness import (
+from backends.local.llama.cache import KvCache
+from backends.local.llama.decoding import Decoding, Need
+from backends.local.llama.drafting import Draft, Drafter, looked_up
+from backends.local.llama.native import Model
+from backends.local.llama.vocabulary import Vocabulary
+from harness.backend import (
     ask,
     assert_same_but_for_near_ties,
     loaded,

@@ -3,8 +3,8 @@ from dataclasses import replace
 import pytest
 
 from backends.interface import BackendError, Request, Text
-from tests.backends.harness import ask, loaded, python_file, qwen_request
-from tests.support.tiny_gguf import QWEN
+from harness.backend import ask, loaded, python_file, qwen_request
+from harness.tiny_gguf import QWEN
 
 
 @pytest.mark.parametrize("token", [*QWEN.control, *QWEN.user_defined])

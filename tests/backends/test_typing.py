@@ -1,7 +1,7 @@
 from statistics import median
 
 from backends.interface import Marker
-from tests.backends.harness import completer_for
+from harness.backend import completer_for
 from tests.backends.typist import LINES, keystrokes
 
 

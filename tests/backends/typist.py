@@ -1,6 +1,6 @@
 """Someone typing eight lines into the middle of a file, in an editor that closes brackets."""
 
-from tests.backends.harness import cursor_between, python_file
+from harness.backend import cursor_between, python_file
 
 BACKSPACE, DOWN = "\b", "\v"
 # The editor indents after Enter. DOWN moves past the closers that Enter pushed to the next line.

@@ -2,8 +2,8 @@ import asyncio
 
 import pytest
 
+from harness.client import eventually
 from tests.support.accepting import ScriptedBackend, accept, accepted, completer_on, cursor_in
-from tests.support.client import eventually
 
 DOCUMENT = "a = ‸"
 

@@ -5,12 +5,14 @@ from dataclasses import replace
 import pytest
 
 from backends.interface import Marker
-from completion.completer import Completer
-from completion.context import library, walk
-from completion.context.index import Index
+from completion.context import library
 from completion.context.outline import outline
-from completion.cursor import OpenFile
-from tests.support.accepting import OPTIONS, ScriptedBackend, cursor_in
+from completion.service import CompletionService
+from completion.text.cursor import OpenFile
+from completion.workspace import walk
+from completion.workspace.index import Index
+from harness.options import OPTIONS
+from tests.support.accepting import ScriptedBackend, cursor_in
 
 BILLING = '''
 class Invoice:
@@ -33,7 +35,7 @@ def prompt_in(project):
             (project / name).parent.mkdir(parents=True, exist_ok=True)
             (project / name).write_text(text)
         options = replace(OPTIONS, **{"cross_file": True, **options})
-        completer = Completer(backend or ScriptedBackend(), options, "project", project)
+        completer = CompletionService(backend or ScriptedBackend(), options, "project", project)
         await completer.index(60)
         cursor = replace(cursor_in(drawn, path="main.py"), neighbours=lambda: list(opened))
         return (await completer.render(cursor)).marked("{}")
@@ -128,7 +130,7 @@ async def test_typing_keeps_the_prompt_and_new_context_is_read_in_idle_time(proj
     monkeypatch.setattr(library, "_RESCAN_S", 0)
     (project / "billing.py").write_text(BILLING)
     backend = ScriptedBackend()
-    completer = Completer(backend, replace(OPTIONS, cross_file=True), "project", project)
+    completer = CompletionService(backend, replace(OPTIONS, cross_file=True), "project", project)
 
     async def rest_after(typed):
         cursor = cursor_in(MAIN.replace("‸", f"{typed}‸"), path="main.py")
@@ -179,12 +181,12 @@ def test_outlines(code, names):
 
 async def test_the_prompt_that_was_read_answers_until_the_context_has_been(project):
     class Reader(ScriptedBackend):
-        async def unread(self, requests):
+        async def uncached_tokens(self, requests):
             return [0 if r.segments == self.requests[0].segments else 500 for r in requests]
 
     (project / "billing.py").write_text(BILLING)
     backend = Reader()
-    completer = Completer(backend, replace(OPTIONS, cross_file=True), "project", project)
+    completer = CompletionService(backend, replace(OPTIONS, cross_file=True), "project", project)
     for typed, invoked in (("", False), ("a", False), ("ad", True)):
         cursor = cursor_in(MAIN.replace("‸", f"{typed}‸"), path="main.py")
         await completer.complete(cursor, invoked=invoked)

@@ -6,10 +6,10 @@ from dataclasses import replace
 import pytest
 
 from backends.interface import Marker, Text
-from completion.debounce import Debounce
+from completion.inline.debounce import Debounce
 from completion.prompt.sizing import context_tokens
+from harness.client import eventually
 from tests.support.accepting import ScriptedBackend, accepted, completer_on, cursor_in
-from tests.support.client import eventually
 
 LONG = "".join(f"value_{number} = {number}\n" for number in range(150))
 
@@ -87,9 +87,9 @@ async def test_no_idle_work_where_nothing_would_be_suggested(options):
 class SlowReader(ScriptedBackend):
     def __init__(self):
         super().__init__([b"1"])
-        self.model = replace(self.model, read_s=0.02)
+        self.model = replace(self.model, prefill_s=0.02)
 
-    async def unread(self, requests):
+    async def uncached_tokens(self, requests):
         read = [request.segments for request in self.requests]
         return [0 if request.segments in read else size_of(request) for request in requests]
 
@@ -121,7 +121,7 @@ async def test_an_invoked_request_waits_for_the_full_prompt():
 
 def test_the_context_follows_the_machine():
     model = ScriptedBackend().model
-    sizes = [context_tokens(replace(model, read_s=1 / rate)) for rate in (20, 250, 500, 9000)]
+    sizes = [context_tokens(replace(model, prefill_s=1 / rate)) for rate in (20, 250, 500, 9000)]
     assert sizes == [1024, 2048, 4096, 8192]
 
 

@@ -1,6 +1,6 @@
 import pytest
 
-from completion.languages import id_for_file, language
+from completion.text.languages import id_for_file, language
 
 
 @pytest.mark.parametrize(

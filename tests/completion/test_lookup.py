@@ -1,11 +1,13 @@
 import pytest
 
-from completion.cursor import Cursor
-from completion.lookup import rest_of_line
+from completion.inline.lookup import rest_of_line
+from completion.text.cursor import CursorContext
 
 
 def looked_up(drawn, *others):
-    return rest_of_line(Cursor.in_text(drawn.replace("‸", ""), drawn.index("‸"), "a", "c"), others)
+    return rest_of_line(
+        CursorContext.in_text(drawn.replace("‸", ""), drawn.index("‸"), "a", "c"), others
+    )
 
 
 @pytest.mark.parametrize(

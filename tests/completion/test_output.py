@@ -2,7 +2,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from completion.output import Output
+from completion.postprocess.output import Output
 from tests.support.accepting import cursor_in
 from tests.support.mutation import FUZZ
 

@@ -1,6 +1,6 @@
 import pytest
 
-from completion.syntax.grammars import parser_for, parses
+from completion.postprocess.syntax.grammars import parser_for, parses
 from tests.support.accepting import accept
 
 WHOLE = {

@@ -4,7 +4,7 @@ import sys
 
 import pytest
 
-from tests.support.client import REPOSITORY, environment
+from harness.client import REPOSITORY, environment
 
 
 @pytest.fixture

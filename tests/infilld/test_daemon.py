@@ -14,9 +14,9 @@ import pytest
 
 from backends.daemon.address import Address
 from backends.daemon.control import engine_status
+from harness.backend import python_file
+from harness.client import eventually
 from infilld import __version__
-from tests.backends.harness import python_file
-from tests.support.client import eventually
 
 FLAGS = ("--set", "max_tokens=6", "--set", "context_tokens=512", "--set", "threads=1")
 

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from backends.gpu.survey import build_kind, has_nvidia_card, nvidia_gpus
+from backends.local.gpu.survey import build_kind, has_nvidia_card, nvidia_gpus
 
 without_gpu = pytest.mark.skipif(
     build_kind() != "CPU" or has_nvidia_card() or bool(nvidia_gpus()), reason="there is a GPU"

@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from tests.support.client import INFILLD, REPOSITORY, environment, eventually
+from harness.client import INFILLD, REPOSITORY, environment, eventually
 
 REPEATED = "total = compute_total(items, rate)\n\ntotal = compute_to‸\n"
 COMPLETED = "total = compute_total(items, rate)\n\ntotal = compute_total(items, rate)‸\n"

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.editor import Editor
+from harness.editor import Editor
 
 
 async def last_prompt(editor):

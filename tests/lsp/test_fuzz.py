@@ -10,8 +10,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lsp.transport import BrokenFrameError, read_messages
-from tests.support.client import PATIENCE_S, ReplyError
+from harness.client import PATIENCE_S, ReplyError
+from lsp.rpc.transport import BrokenFrameError, read_messages
 from tests.support.mutation import FUZZ, mutated
 
 INTERNAL_ERROR = -32603

@@ -1,6 +1,6 @@
 import pytest
 
-from tests.backends.harness import python_file
+from harness.backend import python_file
 
 TEXT = f"{python_file(200)}‸\n{python_file(100)}"
 

@@ -4,7 +4,7 @@ import pytest
 from lsprotocol import types
 from pygls.lsp.client import LanguageClient
 
-from tests.support.client import INFILLD, ReplyError, environment
+from harness.client import INFILLD, ReplyError, environment
 
 REQUEST_CANCELLED = -32800
 

@@ -2,9 +2,9 @@ import json
 
 import pytest
 
-from completion.cursor import MAX_DOCUMENT_LENGTH
-from lsp.transport import MAX_MESSAGE_BYTES
-from tests.support.client import ReplyError
+from completion.text.cursor import MAX_DOCUMENT_LENGTH
+from harness.client import ReplyError
+from lsp.rpc.transport import MAX_MESSAGE_BYTES
 
 START = {"line": 0, "character": 0}
 

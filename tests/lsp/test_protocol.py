@@ -1,6 +1,6 @@
 import pytest
 
-from tests.support.client import ReplyError
+from harness.client import ReplyError
 
 PARSE_ERROR, INVALID_REQUEST, NO_METHOD, INVALID_PARAMS = -32700, -32600, -32601, -32602
 NOT_INITIALIZED, CANCELLED = -32002, -32800

@@ -4,9 +4,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from lsp.encodings import Encoding
-from lsp.text import ChunkedText
-from tests.support.editor import LINE_BREAK
+from harness.editor import LINE_BREAK
+from lsp.documents.encodings import Encoding
+from lsp.documents.text import ChunkedText
 
 texts = st.text("ab \t\r\n\f\x85\u2028é漢😀", max_size=30)
 positions = st.tuples(st.integers(0, 8), st.integers(0, 14))
@@ -29,7 +29,7 @@ def plain_offset(text, line, column, encoding):
     st.integers(1, 9),
 )
 def test_edits_agree_with_a_plain_string(plain, edits, encoding, chunk_length):
-    with patch("lsp.text.CHUNK_LENGTH", chunk_length):
+    with patch("lsp.documents.text.CHUNK_LENGTH", chunk_length):
         text = ChunkedText.of(plain)
         for first, second, new in edits:
             start, end = sorted(plain_offset(plain, *at, encoding) for at in (first, second))

@@ -5,25 +5,12 @@ from dataclasses import replace
 
 from backends.interface import Finish, ModelInfo, Piece, Rendering, Text, Usage
 from backends.replay import QWEN_MARKERS
-from completion.completer import Completer
-from completion.cursor import Cursor
-from completion.lines import with_lf
-from completion.options import Options
+from completion.service import CompletionService
+from completion.text.cursor import CursorContext
+from completion.text.lines import with_lf
+from harness.options import OPTIONS
 
 CURSOR = "‸"
-
-OPTIONS = Options(
-    fim_format=None,
-    context_tokens=None,
-    suffix_share=0.25,
-    max_tokens=2048,
-    max_ms=60_000,
-    multiline="always",
-    auto_trigger=True,
-    min_confidence=0.0,
-    exclude=(),
-    disabled_languages=(),
-)
 
 
 class ScriptedBackend:
@@ -41,7 +28,7 @@ class ScriptedBackend:
     async def count(self, texts):
         return [tokens_in(text) for text in texts]
 
-    async def unread(self, requests):
+    async def uncached_tokens(self, requests):
         return [0] * len(requests)
 
     async def render(self, request):
@@ -69,11 +56,11 @@ def tokens_in(text):
 
 def cursor_in(document, language="python", path="example"):
     before, after = document.split(CURSOR)
-    return Cursor.in_text(before + after, len(before), path, language)
+    return CursorContext.in_text(before + after, len(before), path, language)
 
 
 def completer_on(backend, **options):
-    return Completer(backend, replace(OPTIONS, **options), "project")
+    return CompletionService(backend, replace(OPTIONS, **options), "project")
 
 
 def accepted(document, suggestion):

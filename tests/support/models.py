@@ -7,9 +7,9 @@ from pathlib import Path
 import pytest
 
 from backends.interface import BackendError
-from backends.models.locate import locate
-from backends.models.presets import SUGGESTED_MODEL
-from tests.support.tiny_gguf import QWEN, WITHOUT_FIM, write_tiny_gguf
+from backends.local.models.locate import locate
+from backends.local.models.presets import SUGGESTED_MODEL
+from harness.tiny_gguf import QWEN, WITHOUT_FIM, write_tiny_gguf
 
 
 @pytest.fixture(scope="session")

@@ -4,8 +4,8 @@ import subprocess
 
 import pytest
 
-from tests.support.client import INFILLD, PATIENCE_S, Client, environment
-from tests.support.editor import Editor
+from harness.client import INFILLD, PATIENCE_S, Client, environment
+from harness.editor import Editor
 
 
 @pytest.fixture

@@ -7,7 +7,7 @@ from typing import Self
 
 from backends.remote import estimates
 from backends.remote.catalogue import Card
-from backends.remote.endpoint import Endpoint, Format
+from backends.remote.endpoint import Endpoint, ServedFormat
 from backends.remote.engine import Healing, Order, Prompt, Reply
 from backends.remote.engines.completions import DETAILS, completions
 from backends.remote.faults import RefusedError, ServerError, quoted
@@ -49,7 +49,7 @@ class OpenAi:
                     yield kept
 
 
-def _format_of(card: Card, endpoint: Endpoint) -> Format:
+def _format_of(card: Card, endpoint: Endpoint) -> ServedFormat:
     for each in endpoint.formats:
         chosen = endpoint.fim_format
         if each.name == chosen or (not chosen and each.suits(card.identity)):

@@ -1,5 +1,5 @@
 from backends.interface import Piece, Usage
-from tests.backends.harness import Reply
+from harness.backend import Reply
 
 
 async def ask(backend, request):

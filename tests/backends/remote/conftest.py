@@ -2,7 +2,7 @@ import pytest
 
 from backends.remote.backend import RemoteBackend
 from backends.remote.endpoint import Endpoint
-from completion.prompt.served import FORMATS
+from completion.prompt.served import SERVED_FORMATS
 from tests.backends.remote.stand_in import StandIn
 
 
@@ -16,7 +16,7 @@ async def connect(conditions):
     backends = []
 
     def backend_at(url, **settings):
-        backends.append(RemoteBackend(Endpoint(url, FORMATS, **settings), conditions.append))
+        backends.append(RemoteBackend(Endpoint(url, SERVED_FORMATS, **settings), conditions.append))
         return backends[-1]
 
     yield backend_at

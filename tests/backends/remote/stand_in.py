@@ -6,7 +6,7 @@ import threading
 from contextlib import contextmanager
 from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
-from tests.support.tiny_gguf import QWEN
+from harness.tiny_gguf import QWEN
 
 MARKER_IDS = {marker: 256 + index for index, marker in enumerate(QWEN.control)}
 _ANY_MARKER = re.compile(f"({'|'.join(map(re.escape, MARKER_IDS))})")

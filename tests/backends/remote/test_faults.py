@@ -9,10 +9,10 @@ import pytest
 from backends.interface import BackendError, Piece
 from backends.remote import backend as remote_backend
 from backends.remote.client import is_loopback
-from tests.backends.harness import qwen_request
+from harness.backend import qwen_request
+from harness.engines import free_port, write_certificate
 from tests.backends.remote.asking import ask
 from tests.backends.remote.stand_in import StandIn
-from tests.support.engines import free_port, write_certificate
 from tests.support.programs import need
 
 KEY = "sk-of-the-team"
@@ -113,7 +113,7 @@ async def test_cancelling_hangs_up(connect, server):
 
 async def test_follows_no_redirect(connect, server):
     with StandIn().serving() as other:
-        server.fault = lambda h: h.reply(307, "", {"Location": f"{other.url}/v1/completions"})
+        server.fault = lambda h: h.reply(307, "", {"FileLocation": f"{other.url}/v1/completions"})
         with pytest.raises(BackendError, match=f"redirects to {other.url}"):
             await ask(connect(server.url, key=KEY), qwen_request())
         assert not other.requests

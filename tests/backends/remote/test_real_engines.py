@@ -5,8 +5,9 @@ import pytest
 from backends.interface import BackendError, Text
 from backends.remote import estimates
 from backends.remote.probe import probe
-from completion.prompt.families import FAMILIES, family_of
-from tests.backends.harness import (
+from completion.prompt.formats import FORMATS, format_of
+from harness import engines
+from harness.backend import (
     ask_cold,
     completer_for,
     cursor_between,
@@ -14,14 +15,13 @@ from tests.backends.harness import (
     python_file,
     qwen_request,
 )
+from harness.tiny_gguf import BY_FAMILY, QWEN
 from tests.backends.remote.asking import ask
-from tests.support import engines
 from tests.support.programs import need
-from tests.support.tiny_gguf import BY_FAMILY, QWEN
 
 KEY = "sk-of-the-team"
 SPELLED = "a = '<|fim_middle|>' + '<tool_call>' + '<｜fim▁hole｜>' + '▁<MID>'\n"
-STOPS = tuple(FAMILIES["qwen"].frame_markers)
+STOPS = tuple(FORMATS["qwen"].frame_markers)
 FOND_OF_A_MARKER = replace(QWEN, favourite="<|fim_prefix|>")
 
 
@@ -80,7 +80,7 @@ async def test_a_spelled_marker_is_not_one_token(remote):
 async def test_the_window_is_the_servers(connect, llama_url, ollama_url):
     for backend in (connect(llama_url, key=KEY), connect(ollama_url, model="tiny")):
         model = await backend.describe()
-        assert (model.window, family_of(model).name) == (2048, "qwen")
+        assert (model.window, format_of(model).name) == (2048, "qwen")
 
 
 @pytest.mark.parametrize("typed", ["    retur", 'x = ("\\', "s = 'é☃", "if a:\n    "])

@@ -3,10 +3,10 @@
 import re
 from contextlib import ExitStack
 
-from tests.backends.harness import python_file, qwen_request
+from harness import engines
+from harness.backend import python_file, qwen_request
+from harness.client import REPOSITORY
 from tests.backends.remote.asking import ask
-from tests.support import engines
-from tests.support.client import REPOSITORY
 from tests.support.programs import need
 
 

@@ -7,13 +7,13 @@ import pytest
 from backends.interface import BackendError, Usage
 from backends.remote.engine import Token
 from backends.remote.healing import Retyping, last_word
-from completion.prompt.families import family_of
-from completion.prompt.served import FORMATS
+from completion.prompt.formats import format_of
+from completion.prompt.served import SERVED_FORMATS
+from harness.backend import completer_for, cursor_between, qwen_request
+from harness.client import environment
 from infilld.settings.layer import from_file
-from tests.backends.harness import completer_for, cursor_between, qwen_request
 from tests.backends.remote.asking import ask
 from tests.backends.remote.stand_in import MARKER_IDS, tokens_of
-from tests.support.client import environment
 
 
 @pytest.mark.parametrize("owner", ["vllm", "somebody"])
@@ -108,9 +108,9 @@ async def test_a_name_tells_the_format(connect, server):
     server.owner = "somebody"
     names = "codegemma-2b granite-4.0 Qwen2.5-Coder Mellum-4b starcoder2-3b CodeLlama-7b"
     names += " deepseek-coder-6.7b codestral-22b Seed-Coder-8B"
-    for name, expected in zip(names.split(), FORMATS, strict=True):
+    for name, expected in zip(names.split(), SERVED_FORMATS, strict=True):
         server.models = ["a-chat-model", name]
-        assert family_of(await connect(server.url).describe()).name == expected.name
+        assert format_of(await connect(server.url).describe()).name == expected.name
 
 
 def test_settings_keep_secrets_and_workspaces_choose_no_server(tmp_path):

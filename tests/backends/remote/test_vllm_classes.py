@@ -13,7 +13,7 @@ from unittest.mock import Mock
 import pytest
 
 from backends.interface import Text, Usage
-from tests.backends.harness import qwen_request
+from harness.backend import qwen_request
 from tests.backends.remote.asking import ask
 from tests.backends.remote.stand_in import MARKER_IDS
 

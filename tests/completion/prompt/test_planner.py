@@ -5,7 +5,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from backends.interface import Marker, Text
-from completion.prompt.families import FAMILIES
+from completion.prompt.formats import FORMATS
 from completion.prompt.framing import Shape
 from completion.prompt.planner import Planner
 from tests.support.accepting import ScriptedBackend, cursor_in, tokens_in
@@ -17,7 +17,7 @@ BELOW = "".join(f"\nbelow({number});" for number in range(300))
 
 def prompts_at(*documents, family="qwen", tokens=1000, share=0.25, language="javascript"):
     planner = Planner(ScriptedBackend())
-    shape = Shape(FAMILIES[family], tokens, share, "project")
+    shape = Shape(FORMATS[family], tokens, share, "project")
 
     async def plan():
         return [await planner.prompt_at(cursor_in(d, language), shape) for d in documents]
@@ -65,7 +65,7 @@ texts = st.lists(
 @given(
     texts,
     texts,
-    st.sampled_from(list(FAMILIES)),
+    st.sampled_from(list(FORMATS)),
     st.integers(0, 40) | st.integers(0, 2000),
     st.sampled_from([0.0, 1.0]) | st.floats(0, 1),
 )
@@ -73,8 +73,8 @@ def test_the_frame_survives_any_budget(before, after, family, tokens, share):
     (prompt,) = prompts_at(f"{before}‸{after}", family=family, tokens=tokens, share=share)
     segments = (*prompt.frame.layouts.full[0].segments, prompt.typed)
     markers = [s.spelling for s in segments if isinstance(s, Marker)]
-    frame_markers = FAMILIES[family].frame_markers
-    assert [m for m in markers if m not in FAMILIES[family].file_markers] == frame_markers
+    frame_markers = FORMATS[family].frame_markers
+    assert [m for m in markers if m not in FORMATS[family].file_markers] == frame_markers
     assert len(markers) == len(set(markers))
 
     budgets = [s.budget for s in segments if isinstance(s, Text)]

@@ -9,7 +9,7 @@ import time
 
 import pytest
 
-from tests.support.client import INFILLD, REPOSITORY, environment
+from harness.client import INFILLD, REPOSITORY, environment
 from tests.support.programs import need
 
 pytestmark = pytest.mark.editors

@@ -6,7 +6,7 @@ from contextlib import suppress
 
 import pynvim
 
-from tests.support.client import INFILLD, REPOSITORY
+from harness.client import INFILLD, REPOSITORY
 from tests.support.programs import need
 
 PLUGIN = REPOSITORY / "editors" / "nvim"

@@ -5,8 +5,8 @@ import subprocess
 
 import pytest
 
+from harness.client import REPOSITORY
 from tests.editors.nvim.driver import PLUGIN, Neovim, eventually, lua_list, serve, with_plugin
-from tests.support.client import REPOSITORY
 from tests.support.programs import need
 
 pytestmark = pytest.mark.editors

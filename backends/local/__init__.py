@@ -1,0 +1,1 @@
+"""A model on this machine: its file, its devices, and llama.cpp."""

@@ -1,0 +1,77 @@
+"""A loaded model behind the asynchronous backend interface."""
+
+import asyncio
+from collections.abc import AsyncGenerator, Sequence
+from contextlib import ExitStack, suppress
+
+from backends.interface import (
+    BackendError,
+    Event,
+    Finish,
+    ModelInfo,
+    Rendering,
+    Request,
+    UnloadedError,
+)
+from backends.local.llama.decoding import Decoding
+from backends.local.llama.engine import Engine, Job
+from backends.local.llama.vocabulary import Vocabulary
+
+
+class LlamaBackend:
+    def __init__(
+        self, info: ModelInfo, vocabulary: Vocabulary, engine: Engine, resources: ExitStack
+    ) -> None:
+        self.info = info
+        self._vocabulary = vocabulary
+        self._engine = engine
+        self._resources = resources
+        self._is_closed = False
+
+    async def describe(self) -> ModelInfo:
+        return self.info
+
+    async def count(self, texts: Sequence[str]) -> list[int]:
+        self._check_open()
+        return [len(self._vocabulary.encode(text, False)) for text in texts]
+
+    async def uncached_tokens(self, requests: Sequence[Request]) -> list[int]:
+        self._check_open()
+        return [
+            self._engine.uncached_tokens(self._vocabulary.prompt(request)) for request in requests
+        ]
+
+    async def render(self, request: Request) -> Rendering:
+        self._check_open()
+        return self._vocabulary.render(request)
+
+    async def generate(self, request: Request) -> AsyncGenerator[Event, None]:
+        self._check_open()
+        loop = asyncio.get_running_loop()
+        events: asyncio.Queue[Event | BackendError] = asyncio.Queue()
+
+        def emit(event: Event | BackendError) -> None:
+            with suppress(RuntimeError):  # The loop has closed, so nobody is listening.
+                loop.call_soon_threadsafe(events.put_nowait, event)
+
+        job = Job(Decoding(request, self._vocabulary, self.info.window), emit)
+        self._engine.submit(job)
+        try:
+            while True:
+                event = await events.get()
+                if isinstance(event, BackendError):
+                    raise event
+                yield event
+                if isinstance(event, Finish):
+                    return
+        finally:
+            self._engine.withdraw(job)
+
+    async def close(self) -> None:
+        self._is_closed = True
+        await asyncio.to_thread(self._resources.pop_all().close)
+
+    def _check_open(self) -> None:
+        """A closed model's memory is freed, so even tokenizing would crash the process."""
+        if self._is_closed:
+            raise UnloadedError

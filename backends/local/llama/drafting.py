@@ -1,0 +1,91 @@
+"""Guessing the next tokens from the context, so that one batch can do the work of several."""
+
+from dataclasses import dataclass
+from itertools import takewhile
+
+import numpy as np
+
+LONGEST_DRAFT = 11
+# What it counts that the last token agrees, the one before it, and so on.
+_WEIGHTS = (3, 2, 1.5, 1, 1, 0.5, 0.5, 0.5)
+_BEST_MATCH = int(sum(_WEIGHTS))
+_GAP = -1
+_REWRITTEN = 64
+# How many guesses the starting hit rates are worth, and how many are remembered.
+_PRIOR_WEIGHT, _MEMORY = 20, 300
+# A draft must promise this much, since the estimates are rough.
+_WORTHWHILE = 1.1
+
+
+@dataclass(frozen=True)
+class Draft:
+    tokens: list[int]
+    # How well the tokens before it agree with the place that it was copied from.
+    match: int = 0
+
+
+def looked_up(tokens: list[int], elsewhere: list[int]) -> Draft:
+    """What followed the place most like the end of `tokens`; the last, in a tie.
+
+    Repeated code differs in a name or a number, so a match may have gaps.
+    """
+    reach = len(_WEIGHTS)
+    known = np.array([_GAP] * reach + tokens + [_GAP] + elsewhere + [_GAP], np.int32)
+    # For each position, how well the tokens before it match.
+    matches = np.zeros(len(known) - reach)
+    for back, (weight, token) in enumerate(zip(_WEIGHTS, reversed(tokens), strict=False), 1):
+        matches += weight * (known[reach - back : -back] == token)
+    matches[known[reach:] == _GAP] = 0
+    best = len(matches) - 1 - int(matches[::-1].argmax())
+    following = known[reach + best :][:LONGEST_DRAFT].tolist()
+    return Draft(list(takewhile(lambda token: token != _GAP, following)), int(matches[best]))
+
+
+class Drafter:
+    """Learns how often guesses are right and what batches cost here, and so how far to guess."""
+
+    def __init__(self, prefill_s: float, decode_s: float) -> None:
+        # A token whose scores are wanted costs more than one that is only read.
+        self._batch_s = [decode_s + 1.4 * prefill_s * extra for extra in range(LONGEST_DRAFT + 1)]
+        # By the strength of the match.
+        self._tries = [float(_PRIOR_WEIGHT)] * (_BEST_MATCH + 1)
+        self._hits = [
+            _PRIOR_WEIGHT * 0.92 * (match / _BEST_MATCH) ** 1.3 for match in range(_BEST_MATCH + 1)
+        ]
+        # The last generation's end. After a keystroke, the next one often takes it up again.
+        self._last_written: list[int] = []
+        self._writing: list[int] = []
+
+    def begin(self, tokens: list[int]) -> None:
+        """`tokens` is the list to which the new generation appends."""
+        self._last_written, self._writing = self._writing[-_REWRITTEN:], tokens
+
+    def guess(self, tokens: list[int]) -> Draft:
+        return looked_up(tokens, self._last_written)
+
+    def worth_checking(self, draft: Draft) -> list[int]:
+        best_length, best_rate = 0, _WORTHWHILE / self._batch_s[0]
+        all_right, expected_tokens = 1.0, 1.0
+        for length in range(1, len(draft.tokens) + 1):
+            match = min(draft.match + length - 1, _BEST_MATCH)
+            all_right *= self._hits[match] / self._tries[match]
+            expected_tokens += all_right
+            if (rate := expected_tokens / self._batch_s[length]) > best_rate:
+                best_length, best_rate = length, rate
+        return draft.tokens[:best_length]
+
+    def note_token(self, tokens: list[int], token: int) -> None:
+        """Every fresh token tests a guess, so the rates stay true while nothing is drafted."""
+        guess = self.guess(tokens)
+        if not guess.tokens:
+            return
+        match, was_right = guess.match, guess.tokens[0] == token
+        fading = min(_MEMORY / self._tries[match], 1.0)
+        self._tries[match] = self._tries[match] * fading + 1
+        self._hits[match] = self._hits[match] * fading + was_right
+
+    def note_batch(self, size: int, seconds: float) -> None:
+        if size <= len(self._batch_s):
+            # One stall of the machine must not rule a size out for good.
+            usual = self._batch_s[size - 1]
+            self._batch_s[size - 1] += (min(seconds, 1.5 * usual) - usual) / 4

@@ -1,0 +1,158 @@
+"""The model's own thread. It runs one small batch at a time for whichever job matters most."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from backends.interface import BackendError, Event, Finish, UnloadedError
+from backends.local.llama.cache import KvCache, shared_length
+from backends.local.llama.decoding import Decoding, Need
+from backends.local.llama.drafting import Drafter
+from backends.local.llama.native import Context
+
+log = logging.getLogger(__name__)
+
+
+@dataclass(frozen=True)
+class Chunks:
+    """How many prompt tokens are read in one batch.
+
+    Large batches are faster, but an abort loses the one in flight. So after an abort the size
+    drops to `smallest`, which always finishes, and doubles from there.
+    """
+
+    smallest: int
+    largest: int
+
+
+@dataclass(eq=False)
+class Job:
+    decoding: Decoding
+    # Called on the engine's thread.
+    emit: Callable[[Event | BackendError], None]
+    steps: Iterator[Event | Need] | None = None
+
+
+class Engine:
+    def __init__(
+        self, context: Context, cache: KvCache, chunks: Chunks, drafter: Drafter | None
+    ) -> None:
+        self._context = context
+        self._cache = cache
+        self._chunks = chunks
+        self._drafter = drafter
+        self._chunk = chunks.largest // 2
+        self._changed = threading.Condition()
+        self._jobs: list[Job] = []
+        self._entered: Job | None = None
+        # The job and tokens of the batch in flight, if it may be aborted.
+        self._abortable: tuple[Job, list[int]] | None = None
+        self._closing = False
+        self._thread = threading.Thread(target=self._work, name="engine", daemon=True)
+        self._thread.start()
+
+    def uncached_tokens(self, tokens: list[int]) -> int:
+        return self._cache.uncached_tokens(tokens)
+
+    def submit(self, job: Job) -> None:
+        with self._changed:
+            self._jobs.append(job)
+            self._reconsider()
+
+    def withdraw(self, job: Job) -> None:
+        with self._changed:
+            if job in self._jobs:
+                self._jobs.remove(job)
+                self._reconsider()
+
+    def close(self) -> None:
+        """Fails the jobs that are left, and returns once the context is no longer in use."""
+        with self._changed:
+            self._closing = True
+            for job in self._jobs:
+                job.emit(UnloadedError())
+            self._jobs.clear()
+            self._reconsider()
+        self._thread.join()
+
+    def _next_job(self) -> Job | None:
+        """The newest foreground job, which comes from the window being typed in."""
+        return min(reversed(self._jobs), key=lambda j: j.decoding.request.background, default=None)
+
+    def _reconsider(self) -> None:
+        """Aborts the batch in flight, unless the job that runs next wants it too."""
+        self._changed.notify()
+        if self._abortable is None:
+            return
+        owner, tokens = self._abortable
+        job = self._next_job()
+        if job is owner or (job and shared_length(job.decoding.prompt, tokens) == len(tokens)):
+            return
+        self._context.abort()
+
+    def _work(self) -> None:
+        while True:
+            with self._changed:
+                self._changed.wait_for(lambda: self._jobs or self._closing)
+                job = self._next_job()
+            if job is None:
+                return
+            try:
+                self._advance(job)
+            except Exception as error:
+                log.exception("Decoding failed")
+                job.emit(BackendError(f"llama.cpp failed: {error}. Run `infilld doctor`."))
+                self.withdraw(job)
+
+    def _advance(self, job: Job) -> None:
+        decoding = job.decoding
+        if self._entered is not job:
+            wanted = decoding.tokens if job.steps else decoding.prompt
+            self._cache.enter(decoding.request.cache_key, wanted)
+            self._entered = job
+        job.steps = job.steps or self._begin(decoding)
+        step = next(job.steps)
+        if isinstance(step, Need):
+            self._read(job, step)
+            return
+        job.emit(step)
+        if isinstance(step, Finish):
+            self.withdraw(job)
+
+    def _begin(self, decoding: Decoding) -> Iterator[Event | Need]:
+        request = decoding.request
+        drafter = self._drafter if request.max_tokens else None
+        if not (request.background and request.max_tokens):
+            self._cache.set_cursor(len(decoding.prompt))
+        if drafter and not request.background:
+            drafter.begin(decoding.tokens)
+        return decoding.run(self._cache, drafter)
+
+    def _read(self, job: Job, need: Need) -> None:
+        start = min(self._cache.known(need.tokens), len(need.tokens) - 1)
+        unread = len(need.tokens) - start
+        if unread > self._chunk:
+            tokens, scored = need.tokens[: start + self._chunk], 0
+        else:
+            tokens, scored = need.tokens + need.draft, 1 + len(need.draft)
+        is_prompt = unread >= self._chunks.smallest
+        is_awaited = not job.decoding.request.background
+        must_finish = is_prompt and is_awaited and self._chunk <= self._chunks.smallest
+        with self._changed:
+            if job is not self._next_job():
+                return
+            self._context.resume()
+            self._abortable = None if must_finish else (job, tokens)
+        started = time.perf_counter()
+        try:
+            finished = self._cache.evaluate(tokens, start, scored)
+        finally:
+            with self._changed:
+                self._abortable = None
+        if finished and self._drafter and scored == len(tokens) - start:
+            self._drafter.note_batch(scored, time.perf_counter() - started)
+        if is_prompt:
+            grown = min(2 * self._chunk, self._chunks.largest)
+            self._chunk = grown if finished else self._chunks.smallest

@@ -1,0 +1,117 @@
+"""From a GGUF file to a running backend."""
+
+import time
+from contextlib import ExitStack, suppress
+from pathlib import Path
+
+from backends.interface import BackendError, ModelInfo
+from backends.local.gpu import advice
+from backends.local.hardware import usable_cores
+from backends.local.llama import native
+from backends.local.llama.backend import LlamaBackend
+from backends.local.llama.cache import KvCache
+from backends.local.llama.drafting import Drafter
+from backends.local.llama.engine import Chunks, Engine
+from backends.local.llama.offload import layers_that_fit, steps_down_from
+from backends.local.llama.vocabulary import Vocabulary
+from backends.local.models.presets import PRESETS, SUGGESTED_MODEL
+from backends.local.spec import ModelSpec
+
+_PROBE_TOKENS = 24
+_CPU_WINDOW, _GPU_WINDOW = 4096, 8192
+
+
+def load(path: Path, spec: ModelSpec) -> LlamaBackend:
+    """Blocks for seconds, so call it on a thread."""
+    try:
+        if spec.gpu_layers == 0:
+            return _load(path, spec, 0)
+        if gpus := native.gpus():
+            return _load_on(gpus, path, spec)
+        return _load(path, spec, 0, warning=advice.for_unused_gpu() or _for_ignored_layers(spec))
+    except native.NativeError as error:
+        raise BackendError(
+            f"Cannot load {path} ({error}). Fetch it again, or try --model {SUGGESTED_MODEL}."
+        ) from error
+
+
+def _for_ignored_layers(spec: ModelSpec) -> str:
+    return (
+        "gpu_layers is set, but no GPU was found. Run `infilld doctor`." if spec.gpu_layers else ""
+    )
+
+
+def _load_on(gpus: list[native.Gpu], path: Path, spec: ModelSpec) -> LlamaBackend:
+    footprint = native.footprint(path)
+    window = min(spec.window or _GPU_WINDOW, footprint.trained_window)
+    free_bytes = sum(gpu.free_bytes for gpu in gpus)
+    wanted = min(spec.gpu_layers or footprint.layers, footprint.layers)
+    first = wanted if spec.gpu_layers else layers_that_fit(footprint, window, free_bytes)
+    names = ", ".join(gpu.name for gpu in gpus)
+
+    def attempt(layers: int) -> LlamaBackend:
+        shortage = (
+            f"Too little VRAM: {layers} of {footprint.layers} layers fit in the"
+            f" {free_bytes / 2**30:.1f} GB free on {names}, and the rest run on the CPU. Free some"
+            f" and run `infilld stop`, or use --model {next(iter(PRESETS))}."
+        )
+        return _load(path, spec, layers, names, shortage if layers < wanted else "")
+
+    for layers in steps_down_from(first)[:-1]:
+        with suppress(native.NativeError):
+            return attempt(layers)
+    return attempt(0)
+
+
+def _load(
+    path: Path, spec: ModelSpec, gpu_layers: int, gpu_names: str = "", warning: str = ""
+) -> LlamaBackend:
+    with ExitStack() as resources:
+        model = native.Model(path, gpu_layers)
+        resources.callback(model.close)
+        if not model.can_roll_back:
+            raise BackendError(
+                f"{path.name} is a recurrent or hybrid model, whose state cannot be rolled back"
+                f" when you edit. Use a transformer, such as --model {SUGGESTED_MODEL}."
+            )
+        usual_window = _GPU_WINDOW if model.gpu_layers else _CPU_WINDOW
+        window = min(spec.window or usual_window, model.trained_window)
+        largest_chunk = 512 if model.gpu_layers else 64
+        gpu = f"GPU ({gpu_names}, {model.gpu_layers}/{model.layers + 1} layers)"
+        threads = spec.threads or usable_cores()
+        context = native.Context(model, window=window, batch=largest_chunk, threads=threads)
+        resources.callback(context.close)
+
+        vocabulary = Vocabulary(model)
+        prefill_s, decode_s = _measure(context, min(_PROBE_TOKENS, window))
+        info = ModelInfo(
+            backend="llama.cpp",
+            name=path.name,
+            device=gpu if model.gpu_layers else "CPU",
+            window=window,
+            markers=tuple(vocabulary.markers),
+            identity=" ".join(map(model.metadata, ("general.name", "general.architecture"))),
+            prefill_s=prefill_s,
+            decode_s=decode_s,
+            can_fork=True,
+            warning=warning,
+        )
+        # The chunk that is never aborted takes up to two decode steps. Kernels like fours.
+        smallest_chunk = min(max(int(2 * decode_s / prefill_s) // 4 * 4, 4), largest_chunk // 4)
+        cache = KvCache(context, spec.cache_mb << 20)
+        drafter = Drafter(prefill_s, decode_s) if spec.speculates else None
+        engine = Engine(context, cache, Chunks(smallest_chunk, largest_chunk), drafter)
+        resources.callback(engine.close)
+        return LlamaBackend(info, vocabulary, engine, resources.pop_all())
+
+
+def _measure(context: native.Context, probe_tokens: int) -> tuple[float, float]:
+    """Seconds to read a token and to write one."""
+
+    def seconds(tokens: int) -> float:
+        started = time.perf_counter()
+        context.evaluate(range(tokens), 0, 1)
+        return time.perf_counter() - started
+
+    seconds(1)  # Pages the weights in.
+    return seconds(probe_tokens) / probe_tokens, min(seconds(1), seconds(1))

@@ -1,0 +1,265 @@
+"""Every call into llama.cpp. Its low-level API changes often, so no other file touches it."""
+
+import ctypes
+import os
+import re
+import sys
+from collections import deque
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import llama_cpp
+import numpy as np
+from llama_cpp._ctypes_extensions import load_shared_library
+from llama_cpp._ggml import libggml, libggml_base_path
+from numpy.typing import NDArray
+
+from backends.local.llama.offload import Footprint
+
+Scores = NDArray[np.float32]
+State = NDArray[np.uint8]
+
+# The most positions of one batch whose scores can be asked for.
+MAX_SCORED = 16
+
+_ABORTED = 2
+_DEDICATED_GPU, _INTEGRATED_GPU = 1, 2
+_recent_log: deque[str] = deque(maxlen=2000)
+
+
+class NativeError(Exception):
+    """llama.cpp refused a call. The message is its own reason, where it logged one."""
+
+
+def _keep_log(_level: int, text: bytes, _data: object) -> None:
+    _recent_log.append(text.decode(errors="replace").strip())
+
+
+# On a crash it would run gdb, whose backtrace may quote the prompt in the log.
+os.environ.setdefault("GGML_NO_BACKTRACE", "1")
+# llama.cpp holds only a pointer, so this name keeps the callback alive.
+_log_callback = llama_cpp.llama_log_callback(_keep_log)
+llama_cpp.llama_log_set(_log_callback, ctypes.c_void_p(0))
+llama_cpp.llama_backend_init()
+
+
+def _logged_failure(otherwise: str) -> NativeError:
+    reasons = (
+        line for line in _recent_log if "error" in line or "failed" in line or "invalid" in line
+    )
+    return NativeError(next(reasons, otherwise).splitlines()[0])
+
+
+@dataclass(frozen=True)
+class Gpu:
+    name: str
+    free_bytes: int
+
+
+def gpus() -> list[Gpu]:
+    """Those that this build can use. llama-cpp-python has no bindings for ggml's devices."""
+
+    def call(name: str, result: Any, *arguments: Any) -> Any:
+        # Windows finds a symbol only in the very library that defines it.
+        function = getattr(libggml, name, None) or getattr(_ggml_base(), name)
+        function.restype = result
+        return function(*arguments)
+
+    found: dict[int, list[Gpu]] = {_DEDICATED_GPU: [], _INTEGRATED_GPU: []}
+    for index in range(call("ggml_backend_dev_count", ctypes.c_size_t)):
+        device = ctypes.c_void_p(
+            call("ggml_backend_dev_get", ctypes.c_void_p, ctypes.c_size_t(index))
+        )
+        kind = call("ggml_backend_dev_type", ctypes.c_int, device)
+        if kind in found:
+            free, total = ctypes.c_size_t(), ctypes.c_size_t()
+            call("ggml_backend_dev_memory", None, device, ctypes.byref(free), ctypes.byref(total))
+            name = call("ggml_backend_dev_description", ctypes.c_char_p, device)
+            found[kind].append(Gpu(name.decode(errors="replace"), free.value))
+    return found[_DEDICATED_GPU] or found[_INTEGRATED_GPU]
+
+
+def _ggml_base() -> Any:
+    return load_shared_library("ggml-base", libggml_base_path)
+
+
+def footprint(path: Path) -> Footprint:
+    """Reads the model's metadata, and none of its weights."""
+    model = Model(path, 0, has_weights=False)
+    try:
+        handle = model.handle
+        heads = max(llama_cpp.llama_model_n_head(handle), 1)
+        stated = model.metadata(f"{model.metadata('general.architecture')}.attention.key_length")
+        head_size = int(stated or llama_cpp.llama_model_n_embd(handle) // heads)
+        # A key and a value, of two bytes a number.
+        kv_bytes = 4 * head_size * llama_cpp.llama_model_n_head_kv(handle)
+        return Footprint(model.layers + 1, path.stat().st_size, kv_bytes, model.trained_window)
+    finally:
+        model.close()
+
+
+@dataclass(frozen=True)
+class Token:
+    spelling: str
+    data: bytes
+    is_control: bool
+    is_user_defined: bool
+
+
+class Model:
+    """Weights and vocabulary. Tokenizing is safe from any thread."""
+
+    def __init__(self, path: Path, gpu_layers: int, *, has_weights: bool = True) -> None:
+        _recent_log.clear()
+        params = llama_cpp.llama_model_default_params()
+        params.n_gpu_layers = gpu_layers
+        no_devices = (ctypes.c_void_p * 1)()
+        if not gpu_layers:
+            # Or a GPU build would still take VRAM for its scratch buffers.
+            params.devices = ctypes.addressof(no_devices)
+        if not has_weights:
+            params.no_alloc, params.load_mode = True, llama_cpp.LLAMA_LOAD_MODE_NONE
+        handle = llama_cpp.llama_model_load_from_file(bytes(path), params)
+        if not handle:
+            raise _logged_failure("not a model that llama.cpp can read")
+        self.handle = handle
+        # Only the log tells what llama.cpp really did.
+        offloaded = re.search(r"offloaded (\d+)/\d+ layers", "\n".join(_recent_log))
+        self.gpu_layers = int(offloaded[1]) if offloaded else 0
+        self._vocab: Any = llama_cpp.llama_model_get_vocab(handle)
+        self.vocabulary_size: int = llama_cpp.llama_vocab_n_tokens(self._vocab)
+        self.trained_window: int = llama_cpp.llama_model_n_ctx_train(handle)
+        self.layers: int = llama_cpp.llama_model_n_layer(handle)
+        self.can_roll_back = not (
+            llama_cpp.llama_model_is_recurrent(handle) or llama_cpp.llama_model_is_hybrid(handle)
+        )
+        wants_bos = llama_cpp.llama_vocab_get_add_bos(self._vocab)
+        self.opening: list[int] = [llama_cpp.llama_vocab_bos(self._vocab)] if wants_bos else []
+
+    def metadata(self, key: str) -> str:
+        value: Any = ctypes.create_string_buffer(512)
+        llama_cpp.llama_model_meta_val_str(self.handle, key.encode(), value, len(value))
+        return str(value.value.decode(errors="replace"))
+
+    def tokens(self) -> list[Token]:
+        control = llama_cpp.LLAMA_TOKEN_ATTR_CONTROL | llama_cpp.LLAMA_TOKEN_ATTR_UNKNOWN
+        piece: Any = ctypes.create_string_buffer(1024)
+        tokens = []
+        for token in range(self.vocabulary_size):
+            kind = llama_cpp.llama_vocab_get_attr(self._vocab, token)
+            size = llama_cpp.llama_token_to_piece(self._vocab, token, piece, len(piece), 0, False)
+            spelling = llama_cpp.llama_vocab_get_text(self._vocab, token)
+            tokens.append(
+                Token(
+                    spelling.decode(errors="replace"),
+                    piece[: max(size, 0)],
+                    bool(kind & control) or llama_cpp.llama_vocab_is_eog(self._vocab, token),
+                    bool(kind & llama_cpp.LLAMA_TOKEN_ATTR_USER_DEFINED),
+                )
+            )
+        return tokens
+
+    def tokenize(self, data: bytes) -> list[int]:
+        """Matches no control token, but does match user-defined ones."""
+        # SentencePiece spells a space with three bytes, and each may need a token.
+        room = 3 * len(data) + 4
+        tokens = (llama_cpp.llama_token * room)()
+        count = llama_cpp.llama_tokenize(self._vocab, data, len(data), tokens, room, False, False)
+        return list(tokens[:count])
+
+    def close(self) -> None:
+        llama_cpp.llama_model_free(self.handle)
+
+
+class Context:
+    """One sequence of KV state. Only `abort` and `resume` may be called from a second thread."""
+
+    def __init__(self, model: Model, *, window: int, batch: int, threads: int) -> None:
+        _recent_log.clear()
+        # llama.cpp asks "abort?" after each graph node. C's strlen of a one-byte flag answers
+        # that without the GIL, for which a Python callback would queue a thousand times a token.
+        libc = ctypes.cdll.msvcrt if sys.platform == "win32" else ctypes.CDLL(None)
+        self._abort_flag = ctypes.create_string_buffer(2)
+
+        params = llama_cpp.llama_context_default_params()
+        params.n_ctx = window
+        params.n_batch = params.n_ubatch = batch + MAX_SCORED
+        params.n_outputs_max = MAX_SCORED
+        params.n_threads = params.n_threads_batch = threads
+        # On the CPU, flash attention makes batches about a tenth slower.
+        is_on_gpu = model.gpu_layers > 0
+        params.flash_attn_type = (
+            llama_cpp.LLAMA_FLASH_ATTN_TYPE_AUTO
+            if is_on_gpu
+            else llama_cpp.LLAMA_FLASH_ATTN_TYPE_DISABLED
+        )
+        params.swa_full = True  # A sliding window's cache could not be rolled back far.
+        params.abort_callback = ctypes.cast(libc.strlen, llama_cpp.ggml_abort_callback)
+        params.abort_callback_data = ctypes.addressof(self._abort_flag)
+        handle = llama_cpp.llama_init_from_model(model.handle, params)
+        if not handle:
+            raise _logged_failure("no memory for the KV cache")
+        self._handle = handle
+        self._memory: Any = llama_cpp.llama_get_memory(handle)
+        self._batch: Any = llama_cpp.llama_batch_init(params.n_batch, 0, 1)
+        self._vocabulary_size = model.vocabulary_size
+
+    def evaluate(self, tokens: Sequence[int], start: int, scored: int) -> list[Scores] | None:
+        """Replaces the state from position `start` on with `tokens`.
+
+        Returns the scores after each of the last `scored` tokens. If aborted, returns None and
+        leaves the state ending at `start`.
+        """
+        self._forget_from(start)
+        batch = self._batch
+        batch.n_tokens = len(tokens)
+        first_scored = len(tokens) - scored
+        for index, token in enumerate(tokens):
+            batch.token[index] = token
+            batch.pos[index] = start + index
+            batch.n_seq_id[index] = 1
+            batch.seq_id[index][0] = 0
+            batch.logits[index] = index >= first_scored
+        status = llama_cpp.llama_decode(self._handle, batch)
+        if status == 0:
+            llama_cpp.llama_synchronize(self._handle)
+            return [self._scores(index) for index in range(first_scored, len(tokens))]
+        self._forget_from(start)
+        if status == _ABORTED:
+            return None
+        raise NativeError(f"decoding failed with status {status}")
+
+    def abort(self) -> None:
+        """Ends the batch in flight. A GPU finishes it regardless."""
+        self._abort_flag[0] = b"\1"
+
+    def resume(self) -> None:
+        self._abort_flag[0] = b"\0"
+
+    def save(self) -> State:
+        state = np.empty(llama_cpp.llama_state_seq_get_size(self._handle, 0), np.uint8)
+        llama_cpp.llama_state_seq_get_data(self._handle, _pointer(state), state.size, 0)
+        return state
+
+    def restore(self, state: State) -> bool:
+        self._forget_from(0)
+        read = llama_cpp.llama_state_seq_set_data(self._handle, _pointer(state), state.size, 0)
+        return bool(read)
+
+    def close(self) -> None:
+        llama_cpp.llama_batch_free(self._batch)
+        llama_cpp.llama_free(self._handle)
+
+    def _forget_from(self, position: int) -> None:
+        if not llama_cpp.llama_memory_seq_rm(self._memory, 0, position, -1):
+            raise NativeError("the model's state cannot be rolled back")
+
+    def _scores(self, index: int) -> Scores:
+        logits: Any = llama_cpp.llama_get_logits_ith(self._handle, index)
+        return np.array(np.ctypeslib.as_array(logits, (self._vocabulary_size,)), np.float32)
+
+
+def _pointer(state: State) -> Any:
+    return state.ctypes.data_as(ctypes.POINTER(ctypes.c_uint8))

@@ -1,0 +1,30 @@
+"""What `model = auto` means on this machine."""
+
+import psutil
+
+from backends.local.gpu.survey import build_kind, nvidia_gpus
+from backends.local.hardware import usable_cores
+from backends.local.models.hub import on_disk
+from backends.local.models.presets import PRESETS, Preset
+
+# The 3B model is never picked for the user, since its licence forbids commercial use.
+_SMALL, _MEDIUM, _LARGE = (PRESETS[f"qwen2.5-coder-{size}"] for size in ("0.5b", "1.5b", "7b"))
+
+
+def automatic_choice() -> Preset:
+    """A model on disk beats a download: the largest that suits, else the smallest."""
+    suited = _suited_to_hardware()
+    held = [preset for preset in PRESETS.values() if on_disk(preset.file)]
+    suitable = [preset for preset in held if preset.gigabytes <= suited.gigabytes]
+    return suitable[-1] if suitable else next(iter(held), suited)
+
+
+def _suited_to_hardware() -> Preset:
+    gpus = nvidia_gpus() if build_kind() == "CUDA" else []
+    vram_gb = max((gpu.total_mb for gpu in gpus), default=0) / 1024
+    if vram_gb >= 15:
+        return _LARGE
+    has_power = build_kind() == "Metal" or usable_cores() >= 8
+    return (
+        _MEDIUM if vram_gb >= 3 or (has_power and psutil.virtual_memory().total > 7e9) else _SMALL
+    )

@@ -1,0 +1,47 @@
+"""From the `model` setting to a GGUF file on disk."""
+
+import re
+from pathlib import Path
+
+from backends.interface import BackendError
+from backends.local.models.choice import automatic_choice
+from backends.local.models.hub import Progress, download
+from backends.local.models.presets import PRESETS, SUGGESTED_MODEL, HubFile
+
+
+def locate(model: str, progress: Progress = lambda message, percent: None) -> Path:
+    """Downloads the model if need be, so call it on a thread."""
+    file = hub_file(model)
+    return _checked(download(file, progress) if file else Path(model))
+
+
+def hub_file(model: str) -> HubFile | None:
+    """None for a path."""
+    if model == "auto":
+        return automatic_choice().file
+    if model in PRESETS:
+        return PRESETS[model].file
+    if not model.startswith("hf:"):
+        return None
+    parts = model.removeprefix("hf:").split("/")
+    if len(parts) < 3 or not all(re.fullmatch(r"(?!\.+$)[^\\:\0]+", part) for part in parts):
+        raise BackendError(f"{model} does not name a file on the hub. Write hf:OWNER/REPO/FILE.")
+    return HubFile("/".join(parts[:2]), "/".join(parts[2:]))
+
+
+def _checked(path: Path) -> Path:
+    try:
+        # Opening a pipe would block.
+        if path.exists() and not path.is_file():
+            raise ValueError("it is not a file")
+        with path.open("rb") as file:
+            magic = file.read(4)
+    except (OSError, ValueError) as error:
+        reason = error.strerror if isinstance(error, OSError) else error
+        raise BackendError(
+            f"Cannot read the model {path} ({reason}). Set model to a .gguf file,"
+            f" hf:OWNER/REPO/FILE or one of {', '.join(PRESETS)}."
+        ) from error
+    if magic != b"GGUF":
+        raise BackendError(f"{path} is not a GGUF file. Try --model {SUGGESTED_MODEL}.")
+    return path.resolve()

@@ -1,0 +1,1 @@
+"""Ghost text at the cursor: from the model, the cache or the lookup."""

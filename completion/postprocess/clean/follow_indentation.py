@@ -1,0 +1,118 @@
+import re
+from collections import Counter
+from functools import lru_cache
+from itertools import pairwise
+
+from completion.text.brackets import enclosing_text, scan
+from completion.text.cursor import CursorContext
+from completion.text.lines import depth, indentation
+from completion.types import Suggestion
+
+_INDENT = re.compile(r"^[ \t]+", re.MULTILINE)
+# One space before `*` lines up a block comment, and says nothing about the file's style.
+_INDENT_OF_CODE = re.compile(r"\n([ \t]*)[^\s*]")
+_TABS_THEN_SPACES = re.compile(r"\n\t+ +[^\s*]")
+_MAKE_RULE = re.compile(r"[^\s=][^=]*:(?!:?=)")
+
+
+def follow_indentation(suggestion: Suggestion, cursor: CursorContext) -> Suggestion:
+    """Indents with tabs or spaces as the file does, and not twice."""
+    suggestion = _without_doubled_indent(suggestion, cursor)
+    starts_line = not cursor.line_before.strip()
+    indents = [m for m in _INDENT.finditer(suggestion.text) if m.start() or starts_line]
+    if not indents:
+        return suggestion
+    # In a new file, the cursor's own indent is all there is to go by.
+    is_first_indent = starts_line and not any(map(depth, cursor.lines_above + cursor.lines_below))
+    unit = _unit_of(cursor) or (cursor.line_before if is_first_indent else None)
+    if not unit:
+        return suggestion
+    foreign = [m for m in indents if m.group()[0] != unit[0] and _is_code(m, cursor)]
+    if unit == "\t" and not any(m.start() or not cursor.line_before for m in foreign):
+        return suggestion  # Spaces after the user's own tabs line something up.
+    if foreign and unit != "\t" and _aligns_with_tab_stops(foreign, cursor):
+        return suggestion
+    width = _tab_width([len(m.group()) for m in foreign], cursor)
+    for match in reversed(foreign):
+        old = match.group()
+        if unit == "\t":
+            tabs, spaces = divmod(len(old.expandtabs(width)), width)
+            new = "\t" * tabs + " " * spaces
+        else:
+            new = old.replace("\t", unit)
+        suggestion = suggestion.spliced(*match.span(), new)
+    return suggestion
+
+
+def _without_doubled_indent(suggestion: Suggestion, cursor: CursorContext) -> Suggestion:
+    """The editor has indented the line, and the model does so again."""
+    typed, own = cursor.line_before, indentation(suggestion.text)
+    if not typed or typed.strip() or depth(own) != depth(typed) or not cursor.lines_above:
+        return suggestion
+    previous = cursor.lines_above[-1]
+    innermost = cursor.nesting.open[-1].closer if cursor.nesting.open else "}"
+    if innermost != "}" or not re.search(r"""[\w:;{})\]'"]$""", previous):
+        return suggestion  # A continuation line may be as deep as it likes.
+    opens_block = re.search(
+        r"(?:[:{]|\b(?:then|do|else))$|^\s*(?:if|for|while|def|function)\b", previous
+    )
+    deepest = depth(previous) + (depth(_unit_of(cursor) or "\t") if opens_block else 0)
+    is_chained = suggestion.text.lstrip().startswith((".", "?", ":", "&&", "||", "+"))
+    if depth(typed) >= deepest and not is_chained:
+        return suggestion.spliced(0, len(own))
+    return suggestion
+
+
+def _is_code(indent: re.Match[str], cursor: CursorContext) -> bool:
+    """White space in a multi-line string is data, though a docstring's follows the code."""
+    before = indent.string[: indent.start()]
+    if cursor.language.needs_tabs:
+        return _is_recipe(cursor.before[-3000:] + before)
+    within = enclosing_text(scan(before, cursor.language, cursor.nesting.open).open)
+    if within is None or within.kind == "comment":
+        return True
+    lead = "" if within in cursor.nesting.open else cursor.line_before
+    return not (lead + within.source[: within.position]).rpartition("\n")[2].strip()
+
+
+def _aligns_with_tab_stops(indents: list[re.Match[str]], cursor: CursorContext) -> bool:
+    """GNU code writes each eight spaces as a tab, and the rest as spaces."""
+    is_only_alignment = all(indent.group().endswith(" ") for indent in indents)
+    return is_only_alignment or bool(_TABS_THEN_SPACES.search(cursor.before + cursor.after))
+
+
+def _is_recipe(before: str) -> bool:
+    """In a makefile only recipes need a tab, and a tab elsewhere would begin one."""
+    heads = re.findall(r"^(?!#|ifn?eq|ifn?def|else|endif)\S.*", before, re.MULTILINE)
+    return not heads or bool(_MAKE_RULE.match(heads[-1]))
+
+
+def _unit_of(cursor: CursorContext) -> str | None:
+    """One level of the file's indentation, or None if the file does not show or keep to one."""
+    if cursor.language.needs_tabs:
+        return "\t"
+    above = cursor.above[-3000:]
+    # Spaces on a blank line may be half an indent, but a tab there is a whole one.
+    here = cursor.line_before if cursor.line_before.strip(" ") else ""
+    return _unit_in("\n".join(["", above, f"{indentation(here)}x", *cursor.lines_below]))
+
+
+@lru_cache(maxsize=8)
+def _unit_in(sample: str) -> str | None:
+    indents = _INDENT_OF_CODE.findall(sample)
+    tabbed = sum(indent.startswith("\t") for indent in indents)
+    spaced = sum(indent.startswith(" ") for indent in indents)
+    if tabbed > 4 * spaced:
+        return "\t"
+    if spaced <= 4 * tabbed:
+        return None
+    steps = Counter(len(b) - len(a) for a, b in pairwise(["", *indents]) if len(b) > len(a))
+    return " " * min(steps.most_common(1)[0][0], 8)
+
+
+def _tab_width(indents: list[int], cursor: CursorContext) -> int:
+    """How many of the model's spaces make a tab. It begins about as deep as the cursor's line."""
+    level = (cursor.line_before or "".join(cursor.lines_above[-1:])).count("\t", 0, 20)
+    fitting = [width for width in (4, 2, 8) if all(indent % width == 0 for indent in indents)]
+    likely = [width for width in fitting if indents and level <= indents[0] // width <= level + 1]
+    return (likely or fitting or [4])[0]

@@ -1,0 +1,32 @@
+from completion.text.brackets import scan
+from completion.text.cursor import CursorContext
+from completion.types import Suggestion
+
+
+def trim_white_space(suggestion: Suggestion, cursor: CursorContext) -> Suggestion:
+    """Drops trailing white space, unless the caret or the rest of the line needs it."""
+    text, rest = suggestion.text, cursor.line_after[suggestion.replaces :]
+    code = text.rstrip()
+    if cursor.has_text_after and rest.strip() and not cursor.line_before.strip():
+        # Lines go in above this one, which keeps its indentation.
+        if text.endswith("\n"):
+            return suggestion.spliced(len(text), len(text), cursor.line_before)
+        return suggestion
+    is_line_of_its_own = "\n" in code and "\n" in text[len(code) :]
+    if rest.strip() and (is_line_of_its_own or rest[0] not in " \t)]};,"):
+        return suggestion
+    if text == f"{code} " and _is_padded(code, rest, cursor):
+        return suggestion
+    is_left_open = code.endswith(("{", "(", "[", ":", "=", ","))
+    caret = suggestion.caret or 0
+    keeps_caret = is_left_open or "\n" not in text[len(code) : caret] or text[caret - 1] != "\n"
+    return suggestion.until(max(len(code), caret if keeps_caret else 0))
+
+
+def _is_padded(code: str, rest: str, cursor: CursorContext) -> bool:
+    """Whether `rest` closes a bracket that has a space inside it, as in `{ name }`."""
+    still_open = scan(code, cursor.language, cursor.nesting.open).open
+    if not still_open or not rest.startswith(still_open[-1].closer):
+        return False
+    opener = still_open[-1]
+    return (opener.source[opener.position + 1 :] or code).startswith(" ")

@@ -1,0 +1,80 @@
+import re
+
+from completion.text.brackets import enclosing_text, scan
+from completion.text.cursor import CursorContext
+from completion.text.lines import depth
+from completion.types import Suggestion
+
+_CHATTER = re.compile(
+    r"\s*(?:(?:Sure|Certainly|Of course)[,!.]|Here(?:'s| is| are| it is)\b"
+    r"|I(?:'m| am) sorry|The (?:completed|missing) code )"
+)
+_OPENING = re.compile(r"[ \t]*```[\w+#.-]*[ \t]*(?:\n|\Z)")
+_INTRODUCTION = re.compile(r"\s*[A-Z][\w']*,? \w+,? \w+.*[:.]\s*")
+_ON_ONE_LINE = re.compile(r"[ \t]*```(?=[^`\n]+```)")
+_HALF_A_FENCE = re.compile(r"(?<=\n)`{1,2}\Z")
+_FENCE = re.compile(r"^[ \t]*```|```[ \t]*$", re.MULTILINE)
+
+
+def unwrap_chat(suggestion: Suggestion, cursor: CursorContext) -> Suggestion:
+    """Keeps only the code of an answer that came in a Markdown fence, or with words around it."""
+    text = suggestion.text
+    if cursor.language.is_prose:
+        return suggestion
+    if within := enclosing_text(cursor.nesting.open):
+        # Comments and long strings may hold Markdown, but a fence does not fit on one line.
+        opening = _OPENING.match(text) if "\n" in text else None
+        if not (opening and within.kind == "string" and within.ends_with_line):
+            return suggestion
+        return _inside_fence(suggestion, opening.end(), cursor)
+    if opening := _ON_ONE_LINE.match(text):
+        return _inside_fence(suggestion, opening.end(), cursor)
+    # In markup and templates, a sentence may be just what is wanted.
+    is_chatter = _CHATTER.match(text) and not cursor.line_before.rstrip().endswith(">")
+    opening = _OPENING.search(text) if "```" in text else None
+    words = text[: opening.start()].strip() if opening else ""
+    if opening and (is_chatter or not words or _INTRODUCTION.fullmatch(words)):
+        return _inside_fence(suggestion, opening.end(), cursor)
+    if is_chatter and cursor.language.line_comment and cursor.language_id != "yaml":
+        return suggestion.until(0)
+    return _until_closing_fence(suggestion, cursor)
+
+
+def _inside_fence(suggestion: Suggestion, start: int, cursor: CursorContext) -> Suggestion:
+    suggestion = _without_restatement(suggestion.spliced(0, start), cursor)
+    if half := _HALF_A_FENCE.search(suggestion.text):
+        suggestion = suggestion.until(half.start())
+    return _moved_under_cursor(_until_closing_fence(suggestion, cursor), cursor)
+
+
+def _moved_under_cursor(suggestion: Suggestion, cursor: CursorContext) -> Suggestion:
+    """A fenced answer may be indented from the margin, not from the cursor."""
+    indent, (first, *later) = cursor.line_before, suggestion.text.split("\n")
+    if indent.strip() or depth(first) or not later or not re.match(r"\s*\w", later[0]):
+        return suggestion
+    opens_block = first.endswith((":", "{"))
+    if depth(later[0]) > (depth(indent) if opens_block else 0):
+        return suggestion
+    for line in reversed(list(re.finditer(r"\n(?=.)", suggestion.text))):
+        suggestion = suggestion.spliced(line.start(), line.end(), f"\n{indent}")
+    return suggestion
+
+
+def _without_restatement(suggestion: Suggestion, cursor: CursorContext) -> Suggestion:
+    """A fenced answer often begins again at the start of the line, or of the function."""
+    recent = cursor.before[-2000:]
+    for start in (0, *(match.end() for match in re.finditer(r"\n|^[ \t]+", recent, re.MULTILINE))):
+        restated = recent[start:]
+        if restated.strip() and suggestion.text.startswith(restated):
+            return suggestion.spliced(0, len(restated))
+        if restated.startswith(suggestion.text):
+            return suggestion.until(0)
+    return suggestion
+
+
+def _until_closing_fence(suggestion: Suggestion, cursor: CursorContext) -> Suggestion:
+    for fence in _FENCE.finditer(suggestion.text):
+        code = suggestion.text[: fence.start()]
+        if not enclosing_text(scan(code, cursor.language, cursor.nesting.open).open):
+            return suggestion.until(len(code))
+    return suggestion

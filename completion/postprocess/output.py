@@ -1,0 +1,95 @@
+"""The model's bytes on their way to a suggestion."""
+
+import codecs
+import re
+from typing import Literal
+
+from completion.postprocess import clean
+from completion.postprocess.markers import Markers
+from completion.postprocess.stop import first_cut
+from completion.postprocess.stop.watch import Scope, Watch
+from completion.text.cursor import CursorContext
+from completion.text.lines import with_lf
+from completion.types import Suggestion
+
+Ending = Literal["stop", "length", "time", "unsure"]
+
+# The rules run after each line break and each line's first character, and nowhere else. So
+# the result cannot depend on how the stream was split.
+_CHECKPOINT = re.compile(r"(?<=\n)[ \t]*\S|\n")
+
+
+class Output:
+    """Feed it pieces until it `is_over`, or `end` it. Either way `draft` passes one exit."""
+
+    def __init__(self, cursor: CursorContext, scope: Scope, stops: tuple[str, ...]) -> None:
+        self._cursor = cursor
+        self._scope: Scope = scope
+        self._markers = Markers(stops, cursor.spells)
+        self._decoder = codecs.getincrementaldecoder("utf-8")("replace")
+        self._raw = ""
+        self._checked = 0
+        self.has_whole_line = False
+        # Whether a stop rule ended it, where the model would have gone on.
+        self.was_cut = False
+        self.ending: Ending | None = None
+        # Stopped, but not yet fitted to what follows the cursor.
+        self.draft = Suggestion()
+
+    @property
+    def is_over(self) -> bool:
+        return self.ending is not None
+
+    def feed(self, data: bytes) -> None:
+        self._raw += self._decoder.decode(data)
+        # A final CR waits to see whether it is half of a CRLF.
+        raw = with_lf(self._raw.removesuffix("\r"))
+        for checkpoint in _CHECKPOINT.finditer(raw, self._checked):
+            self._checked = checkpoint.end()
+            if self._is_cut(raw[: self._checked]):
+                return
+        if self._markers.read(raw)[1]:
+            self.end("stop")
+
+    def end(self, ending: Ending) -> None:
+        if self.is_over:
+            return
+        text, has_stop_marker = self._markers.read(with_lf(self._raw))
+        ending = "stop" if has_stop_marker else ending
+        text = self._markers.without_unfinished(text, was_cut_off=ending != "stop")
+        draft = clean.apply(clean.BEFORE_STOPPING, text, self._cursor)
+        if ending == "time":
+            draft = _whole_lines(draft)
+        elif ending == "unsure":
+            draft = draft.until(draft.text.rfind("\n") + 1)
+        watch = Watch(
+            draft.text, self._cursor, self._scope, "length" if ending == "length" else "stop"
+        )
+        if (cut := first_cut(watch)) is not None:
+            self.was_cut = bool(draft.text[cut:].strip())
+            draft = draft.until(cut)
+        elif ending == "length":
+            draft = _whole_lines(draft)
+        self._finish(draft, ending)
+
+    def _is_cut(self, raw: str) -> bool:
+        text, has_stop_marker = self._markers.read(raw)
+        if has_stop_marker:
+            self.end("stop")
+            return True
+        draft = clean.apply(clean.BEFORE_STOPPING, text, self._cursor)
+        watch = Watch(draft.text, self._cursor, self._scope)
+        self.has_whole_line = any(line.is_whole for line in watch.lines)
+        if (cut := first_cut(watch)) is not None:
+            self.was_cut = True
+            self._finish(draft.until(cut), "stop")
+        return self.is_over
+
+    def _finish(self, draft: Suggestion, ending: Ending) -> None:
+        self.draft, self.ending = draft, ending
+
+
+def _whole_lines(draft: Suggestion) -> Suggestion:
+    """Drops a last line that was cut short, if there is a line before it."""
+    end = draft.text.rfind("\n") + 1
+    return draft.until(end) if draft.text[:end].strip() else draft

@@ -1,0 +1,13 @@
+"""Rules that end generation. Each reads the text so far, and says where to cut it, if at all."""
+
+from completion.postprocess.stop.end_of_block import end_of_block
+from completion.postprocess.stop.end_of_line import end_of_line
+from completion.postprocess.stop.loop import loop
+from completion.postprocess.stop.repeat_of_lines_below import repeat_of_lines_below
+from completion.postprocess.stop.watch import Watch
+
+RULES = (end_of_line, end_of_block, repeat_of_lines_below, loop)
+
+
+def first_cut(watch: Watch) -> int | None:
+    return min((cut for rule in RULES if (cut := rule(watch)) is not None), default=None)

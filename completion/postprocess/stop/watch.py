@@ -1,0 +1,53 @@
+"""What a stop rule gets to see."""
+
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Literal
+
+from completion.text.brackets import Opener, scan
+from completion.text.cursor import CursorContext
+from completion.text.lines import filled_lines
+
+# How far a suggestion may go: one line, one statement or block, or as far as the model likes.
+Scope = Literal["line", "block", "open"]
+
+
+@dataclass(frozen=True)
+class Line:
+    """A line that is not blank. Places count from the cursor, so the first may be negative."""
+
+    text: str
+    start: int
+    end: int
+    is_whole: bool
+
+
+@dataclass(frozen=True)
+class Watch:
+    text: str
+    cursor: CursorContext
+    scope: Scope
+    # None while the model is still writing.
+    ended: Literal["stop", "length"] | None = None
+
+    @cached_property
+    def lines(self) -> list[Line]:
+        """The lines that the suggestion adds to, as they would stand in the document."""
+        lead = self.cursor.line_before[-1000:]
+        lines = (
+            (match.group().rstrip(), match.start() - len(lead), match.end() - len(lead))
+            for match in filled_lines(lead + self.text)
+        )
+        return [
+            Line(text, start, end, is_whole=end < len(self.text))
+            for text, start, end in lines
+            if self.text[max(start, 0) : end].strip()
+        ]
+
+    def open_at(self, position: int) -> tuple[Opener, ...]:
+        text = self.text[: max(position, 0)]
+        return scan(text, self.cursor.language, self.cursor.nesting.open).open
+
+    def own_open_at(self, position: int) -> list[Opener]:
+        """What the suggestion itself has opened and not yet closed."""
+        return [o for o in self.open_at(position) if o not in self.cursor.nesting.open]

@@ -1,0 +1,49 @@
+"""The languages that can be parsed. A grammar is loaded when it is first needed."""
+
+from functools import cache
+from importlib import import_module
+from itertools import pairwise
+
+from tree_sitter import Language, Node, Parser
+
+from completion.text.languages import canonical_id
+
+# The wheel's name after `tree_sitter_`, and the function that gives its grammar.
+_GRAMMARS = {
+    **{name: (name, "language") for name in ("python", "javascript", "go", "rust", "java", "lua")},
+    **{name: (name, "language") for name in ("c", "cpp")},
+    "javascriptreact": ("javascript", "language"),
+    "typescript": ("typescript", "language_typescript"),
+    "typescriptreact": ("typescript", "language_tsx"),
+    "shellscript": ("bash", "language"),
+}
+_MAY_HOLD_BLOCKS = ("block", "_statement", "_definition", "_clause")
+
+
+@cache
+def parser_for(language_id: str) -> Parser | None:
+    if (grammar := _GRAMMARS.get(canonical_id(language_id))) is None:
+        return None
+    wheel, function = grammar
+    return Parser(Language(getattr(import_module(f"tree_sitter_{wheel}"), function)()))
+
+
+def parses(parser: Parser, text: str) -> bool:
+    root = parser.parse(text.encode(errors="replace")).root_node
+    is_python = root.type == "module"
+    return not root.has_error and (not is_python or _is_evenly_indented(root))
+
+
+def _is_evenly_indented(root: Node) -> bool:
+    """The Python grammar lets a statement pass that is indented for no reason."""
+    nodes = [root]
+    while nodes:
+        node = nodes.pop()
+        parts = [part for part in node.named_children if not part.is_extra]
+        if node.type in ("module", "block"):
+            margin = parts[0].start_point.column if parts else 0
+            for above, part in pairwise(parts):
+                if part.start_point.row > above.end_point.row and part.start_point.column != margin:
+                    return False
+        nodes += [part for part in parts if part.type.endswith(_MAY_HOLD_BLOCKS)]
+    return True

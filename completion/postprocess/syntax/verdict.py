@@ -1,0 +1,155 @@
+"""Cuts a suggestion back to code that parses, or finds that it breaks what did parse."""
+
+import re
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+
+from tree_sitter import Parser
+
+from completion.postprocess import clean
+from completion.postprocess.syntax.grammars import parser_for, parses
+from completion.text.brackets import scan
+from completion.text.cursor import CursorContext
+from completion.text.languages import canonical_id
+from completion.text.lines import depth, filled_lines
+from completion.types import Suggestion
+
+# Only the top-level item at the cursor is parsed, and only if it is no longer than this.
+_LONGEST_REGION = 40_000
+_TOP_LEVEL = re.compile(
+    r"\n\n(?=[^\s)\]}])(?!(?:else|elif|except|finally|catch|end|fi|done|esac)\b)"
+)
+_MOST_CUTS = 12
+# What may finish a statement that goes on: inside its open brackets, and then after them.
+_SEQUELS = {
+    "python": (("", " x"), ("", ":")),
+    "lua": (("", " x", " end"), ("", " end", " then end", " do end")),
+    "shellscript": (("", " x"), ("", "; fi", "; done", "; then x; fi", "; do x; done")),
+}
+_SEQUELS_WITH_BRACES = (("", " x", " {}"), ("", ";", " {}"))
+
+
+@dataclass(frozen=True)
+class Verdict:
+    draft: Suggestion
+    # The code parsed before, and would not with the draft.
+    breaks_code: bool = False
+    # The line was half typed and all else parsed, and the draft cannot be what finishes it.
+    is_doubtful: bool = False
+
+
+def judge(
+    draft: Suggestion, cursor: CursorContext, *, is_cut_short: bool, hit_limit: bool
+) -> Verdict:
+    """`is_cut_short`: the model had more to say. `hit_limit`: and a limit is what stopped it."""
+    if hit_limit and _lacks_body(draft, cursor):
+        draft = next((s for s in _shorter(draft, cursor) if not _lacks_body(s, cursor)), draft)
+    region = _Region.at(cursor)
+    if region is None or not (region.parses_with(draft) or region.was_whole_but_for_line):
+        return Verdict(_with_closed_brackets(draft, cursor) if hit_limit else draft)
+    if region.parses_with(draft):
+        return Verdict(draft)
+    if hit_limit or region.was_whole:
+        for shorter in _shorter(draft, cursor):
+            if region.parses_with(shorter):
+                return Verdict(shorter)
+    if (is_cut_short or _leaves_users_opener_open(draft, cursor)) and region.could_go_on_after(
+        draft
+    ):
+        return Verdict(draft)
+    # If nothing could finish the line, its fault is not the model's.
+    is_to_blame = region.was_whole or region.could_go_on_after(Suggestion())
+    return Verdict(draft, breaks_code=region.was_whole, is_doubtful=is_to_blame)
+
+
+def _leaves_users_opener_open(draft: Suggestion, cursor: CursorContext) -> bool:
+    """The model need not close a string or bracket that the user has left unclosed."""
+    nesting = cursor.nesting
+    still_open = scan(draft.text, cursor.language, nesting.open).open
+    return any(o in nesting.opened_on_line and o not in nesting.closers for o in still_open)
+
+
+def _shorter(draft: Suggestion, cursor: CursorContext) -> list[Suggestion]:
+    """The best first."""
+    ends = [line.end() for line in filled_lines(draft.text)][:-1]
+    cuts = [draft.until(end) for end in islice(reversed(ends), _MOST_CUTS)]
+    return sorted(cuts, key=lambda cut: _lacks_body(cut, cursor))
+
+
+def _lacks_body(draft: Suggestion, cursor: CursorContext) -> bool:
+    """The Python grammar lets a header pass that has nothing under it."""
+    if canonical_id(cursor.language_id) != "python" or draft.caret is not None:
+        return False
+    last_line = (cursor.line_before + draft.text).rstrip().rpartition("\n")[2]
+    return last_line.endswith(":") and depth(cursor.next_line) <= depth(last_line)
+
+
+def _with_closed_brackets(draft: Suggestion, cursor: CursorContext) -> Suggestion:
+    """Where nothing can be parsed, a statement is complete when its own brackets are closed."""
+    before = cursor.nesting.open
+
+    def is_closed(candidate: Suggestion) -> bool:
+        return all(
+            opener in before for opener in scan(candidate.text, cursor.language, before).open
+        )
+
+    return next(filter(is_closed, [draft, *_shorter(draft, cursor)]), draft)
+
+
+def _last_item_start(text: str) -> int:
+    end = len(text)
+    while (gap := text.rfind("\n\n", 0, end)) >= 0:
+        if found := _TOP_LEVEL.match(text, gap):
+            return found.end()
+        end = gap + 1
+    return 0
+
+
+class _Region:
+    def __init__(self, parser: Parser, cursor: CursorContext, before: str, after: str) -> None:
+        self._parser = parser
+        self._cursor = cursor
+        self._before = before
+        self._after = after
+        self._verdicts: dict[Suggestion, bool] = {}
+
+    @classmethod
+    def at(cls, cursor: CursorContext) -> "_Region | None":
+        if (parser := parser_for(cursor.language_id)) is None:
+            return None
+        start = _last_item_start(cursor.above)
+        end = _TOP_LEVEL.search(cursor.after)
+        before, after = cursor.before[start:], cursor.after[: end.start() if end else None]
+        if len(before) + len(after) > _LONGEST_REGION:
+            return None
+        return cls(parser, cursor, before, f"{after}\n")
+
+    @cached_property
+    def was_whole(self) -> bool:
+        return parses(self._parser, self._before + self._after)
+
+    @cached_property
+    def was_whole_but_for_line(self) -> bool:
+        above = self._before.removesuffix(self._cursor.line_before)
+        below = self._after.removeprefix(self._cursor.line_after)
+        return self.was_whole or parses(self._parser, above + below)
+
+    def parses_with(self, draft: Suggestion) -> bool:
+        if draft not in self._verdicts:
+            shown = clean.fitted(draft, self._cursor)
+            self._verdicts[draft] = shown is not None and self._parses(shown.text, shown.replaces)
+        return self._verdicts[draft]
+
+    def could_go_on_after(self, draft: Suggestion) -> bool:
+        shown, nesting = clean.fitted(draft, self._cursor) or Suggestion(), self._cursor.nesting
+        if (self._cursor.line_before + shown.text).lstrip().startswith("@"):
+            return True  # A decorator.
+        still_open = scan(shown.text, self._cursor.language, nesting.open).open
+        closers = "".join(opener.closer for opener in reversed(still_open) if nesting.owes(opener))
+        inside, outside = _SEQUELS.get(canonical_id(self._cursor.language_id), _SEQUELS_WITH_BRACES)
+        endings = [f"{inner}{closers}{outer}" for inner in inside for outer in outside]
+        return any(self._parses(shown.text + ending, shown.replaces) for ending in endings)
+
+    def _parses(self, text: str, replaces: int) -> bool:
+        return parses(self._parser, self._before + text + self._after[replaces:])

@@ -1,0 +1,1 @@
+"""Facts about source text: lines, languages, names, and what is open at the cursor."""

@@ -1,0 +1,73 @@
+"""The values that the rest of the program exchanges with this package."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+
+@dataclass(frozen=True)
+class Options:
+    """None stands for `auto`. docs/settings.md describes each one."""
+
+    fim_format: str | None
+    context_tokens: int | None
+    suffix_share: float
+    max_tokens: int
+    max_ms: int
+    multiline: Literal["auto", "always", "never"]
+    auto_trigger: bool
+    min_confidence: float
+    # Lists of gitignore patterns. Each is matched apart, so that none can lift another's.
+    exclude: tuple[tuple[str, ...], ...]
+    disabled_languages: tuple[str, ...]
+    cross_file: bool = False
+    debounce_ms: int | None = None
+    # Whether the lookup answers while there is no model. Not when the user has named one.
+    falls_back: bool = False
+
+
+@dataclass(frozen=True)
+class Suggestion:
+    """`text` goes in at the cursor, over the next `replaces` characters of the line."""
+
+    text: str = ""
+    # Where in `text` the model put `<|cursor|>`. None leaves the caret at the end.
+    caret: int | None = None
+    replaces: int = 0
+
+    def until(self, end: int) -> "Suggestion":
+        is_kept = self.caret is not None and self.caret <= end
+        return replace(self, text=self.text[:end], caret=self.caret if is_kept else None)
+
+    def after(self, start: int) -> "Suggestion":
+        """A caret that has been typed past is gone."""
+        caret = self.caret - start if self.caret is not None and self.caret > start else None
+        return replace(self, text=self.text[start:], caret=caret) if start else self
+
+    def spliced(self, start: int, end: int, new: str = "") -> "Suggestion":
+        caret = self.caret
+        if caret is not None and caret > start:
+            caret = max(caret, end) - (end - start) + len(new)
+        return replace(self, text=self.text[:start] + new + self.text[end:], caret=caret)
+
+    def replacing(self, count: int) -> "Suggestion":
+        return replace(self, replaces=count)
+
+
+@dataclass(frozen=True)
+class Cost:
+    prompt_tokens: int = 0
+    cached_tokens: int = 0
+    generated_tokens: int = 0
+    ms: float = 0.0
+    from_memory: bool = False
+
+
+@dataclass(frozen=True)
+class CompletionResult:
+    suggestion: Suggestion | None
+    backend: str
+    finish_reason: str
+    cost: Cost
+    # The model's probability for all that it wrote.
+    confidence: float = 1.0
+    alternatives: tuple[Suggestion, ...] = ()

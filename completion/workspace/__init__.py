@@ -1,0 +1,1 @@
+"""A project's files, as they are in the editor and on disk."""

@@ -1,0 +1,48 @@
+"""A private engine, an editor window on it, and word of how a long run is going."""
+
+import os
+import sys
+import tempfile
+from collections.abc import AsyncIterator, Sequence
+from contextlib import asynccontextmanager
+from pathlib import Path
+
+from backends.daemon.address import Address
+from backends.daemon.control import stop_engine
+from harness.client import INFILLD, Client
+from harness.editor import Editor
+from infilld import __version__
+
+
+@asynccontextmanager
+async def private_engine() -> AsyncIterator[Address]:
+    """Keeps the user's own engine and settings out of the measurement."""
+    with tempfile.TemporaryDirectory() as folder:
+        os.environ.update(INFILLD_RUNTIME_DIR=folder, XDG_CONFIG_HOME=folder)
+        address = Address.of(__version__)
+        try:
+            yield address
+        finally:
+            await stop_engine(address)
+
+
+@asynccontextmanager
+async def window(
+    root: Path,
+    *flags: object,
+    program: Sequence[str] = INFILLD,
+    encoding: str = "utf-16",
+    **settings: object,
+) -> AsyncIterator[Editor]:
+    """An editor whose server has loaded its model."""
+    client = await Client.start(*flags, program=program)
+    try:
+        editor = await Editor(client, root, encoding).initialize(settings)
+        await editor.until(state="ready")
+        yield editor
+    finally:
+        await client.close()
+
+
+def progress(message: str) -> None:
+    print(message, file=sys.stderr, flush=True)

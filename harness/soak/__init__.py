@@ -1,0 +1,1 @@
+"""Random users against real servers and an engine that is killed now and then."""

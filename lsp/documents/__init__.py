@@ -1,0 +1,1 @@
+"""The editor's folders and open documents, and positions in them."""
