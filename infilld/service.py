@@ -5,10 +5,11 @@ from pathlib import Path
 from backends.interface import Backend, BackendStatus
 from backends.tasks import spawn
 from completion.service import CompletionService
+from infilld.backend_choice import BackendChoice
 from infilld.flags import Flags
 from infilld.settings import layer
 from infilld.settings.sources import Sources
-from infilld.wiring import BackendChoice, options_of
+from infilld.wiring import options_of
 from lsp.service import Listener, Setup
 
 

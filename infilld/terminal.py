@@ -8,11 +8,12 @@ import click
 
 from backends.interface import BackendStatus, Report
 from completion.service import CompletionService
+from infilld.backend_choice import BackendChoice
 from infilld.errors import CommandError
 from infilld.flags import Flags
 from infilld.settings import layer
 from infilld.settings.sources import Resolved, Sources
-from infilld.wiring import BackendChoice, options_of
+from infilld.wiring import options_of
 
 # A larger repository gives context from as much as has been indexed by then.
 _INDEXING_S = 10

@@ -14,11 +14,12 @@ from completion.service import CompletionService
 from completion.text.cursor import CursorContext
 from completion.workspace.roots import root_of
 from infilld import __version__
+from infilld.backend_choice import BackendChoice
 from infilld.flags import Flags
 from infilld.settings import layer
 from infilld.settings.sources import Resolved, Sources, user_file
 from infilld.terminal import print_result, show_download
-from infilld.wiring import BackendChoice, options_of
+from infilld.wiring import options_of
 
 _SAMPLE = "def add(a, b):\n    retur"
 
