@@ -16,7 +16,8 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks.corpus import PACKAGES, Package, Passage, passages
-from completion.postprocess.syntax.grammars import parser_for, parses
+from completion.postprocess.syntax.parsing import parses
+from completion.text.grammars import parser_for
 from completion.text.names import NAME, defined_in
 
 _TEST_LIMIT_S = 5

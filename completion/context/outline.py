@@ -34,7 +34,7 @@ class Entry:
 
 
 @lru_cache(maxsize=48)
-def outline(text: str) -> list[Entry]:
+def outline(text: str, language_id: str) -> list[Entry]:
     lines = _PROSE.sub(lambda prose: "\n" * prose.group().count("\n"), text).split("\n")
     entries: list[Entry] = []
     owner, member_depth, end = None, 0, 0

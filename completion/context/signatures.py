@@ -7,6 +7,7 @@ from collections.abc import Mapping
 from completion.context.outline import Entry, outline
 from completion.context.query import Query
 from completion.context.snippet import Snippet
+from completion.text.languages import id_for_file
 
 # A weaker likeness is mostly chance.
 _LEAST_RELEVANCE = 0.4
@@ -16,7 +17,9 @@ def signatures(
     query: Query, files: Mapping[str, str], imported: set[str], length: int
 ) -> list[Snippet]:
     """The entries most relevant for their length, each under its owner."""
-    entries = [(path, entry) for path, text in files.items() for entry in outline(text)]
+    entries = [
+        (path, entry) for path, text in files.items() for entry in outline(text, id_for_file(path))
+    ]
     frequency = Counter(part for _, entry in entries for part in entry.parts)
     rarity = {
         part: math.log(len(entries) / n) / math.log(len(entries) + 1)

@@ -176,7 +176,7 @@ def test_the_index_follows_changes():
     ],
 )
 def test_outlines(code, names):
-    assert [entry.name for entry in outline(code)] == names
+    assert [entry.name for entry in outline(code, "")] == names
 
 
 async def test_the_prompt_that_was_read_answers_until_the_context_has_been(project):

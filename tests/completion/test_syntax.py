@@ -1,6 +1,7 @@
 import pytest
 
-from completion.postprocess.syntax.grammars import parser_for, parses
+from completion.postprocess.syntax.parsing import parses
+from completion.text.grammars import parser_for
 from tests.support.accepting import accept
 
 WHOLE = {

@@ -8,9 +8,10 @@ from itertools import islice
 from tree_sitter import Parser
 
 from completion.postprocess import clean
-from completion.postprocess.syntax.grammars import parser_for, parses
+from completion.postprocess.syntax.parsing import parses
 from completion.text.brackets import scan
 from completion.text.cursor import CursorContext
+from completion.text.grammars import parser_for
 from completion.text.languages import canonical_id
 from completion.text.lines import depth, filled_lines
 from completion.types import Suggestion

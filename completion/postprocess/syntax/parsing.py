@@ -1,31 +1,10 @@
-"""The languages that can be parsed. A grammar is loaded when it is first needed."""
+"""Whether a text is whole code."""
 
-from functools import cache
-from importlib import import_module
 from itertools import pairwise
 
-from tree_sitter import Language, Node, Parser
+from tree_sitter import Node, Parser
 
-from completion.text.languages import canonical_id
-
-# The wheel's name after `tree_sitter_`, and the function that gives its grammar.
-_GRAMMARS = {
-    **{name: (name, "language") for name in ("python", "javascript", "go", "rust", "java", "lua")},
-    **{name: (name, "language") for name in ("c", "cpp")},
-    "javascriptreact": ("javascript", "language"),
-    "typescript": ("typescript", "language_typescript"),
-    "typescriptreact": ("typescript", "language_tsx"),
-    "shellscript": ("bash", "language"),
-}
 _MAY_HOLD_BLOCKS = ("block", "_statement", "_definition", "_clause")
-
-
-@cache
-def parser_for(language_id: str) -> Parser | None:
-    if (grammar := _GRAMMARS.get(canonical_id(language_id))) is None:
-        return None
-    wheel, function = grammar
-    return Parser(Language(getattr(import_module(f"tree_sitter_{wheel}"), function)()))
 
 
 def parses(parser: Parser, text: str) -> bool:

@@ -1,0 +1,29 @@
+"""The languages that can be parsed. A grammar is loaded when it is first needed."""
+
+from functools import cache
+from importlib import import_module
+
+from tree_sitter import Language, Parser
+
+from completion.text.languages import canonical_id
+
+# The wheel's name after `tree_sitter_`, and the function that gives its grammar.
+_GRAMMARS = {
+    **{name: (name, "language") for name in ("python", "javascript", "go", "rust", "java", "lua")},
+    **{name: (name, "language") for name in ("c", "cpp")},
+    "javascriptreact": ("javascript", "language"),
+    "typescript": ("typescript", "language_typescript"),
+    "typescriptreact": ("typescript", "language_tsx"),
+    "shellscript": ("bash", "language"),
+}
+
+
+def parser_for(language_id: str) -> Parser | None:
+    """A new one each time, since threads cannot share one."""
+    row = _GRAMMARS.get(canonical_id(language_id))
+    return Parser(_load(*row)) if row else None
+
+
+@cache
+def _load(wheel: str, function: str) -> Language:
+    return Language(getattr(import_module(f"tree_sitter_{wheel}"), function)())
