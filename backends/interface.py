@@ -103,9 +103,8 @@ class ModelInfo:
     markers: tuple[str, ...]
     # What the model's metadata calls it, for formats that share their markers.
     identity: str = ""
-    # Seconds to read one prompt token and to write one token here; 0 when unknown.
+    # Seconds to prefill one token here; 0 when unknown.
     prefill_s: float = 0.0
-    decode_s: float = 0.0
     # Whether one prompt always gets one answer, which may then be remembered.
     repeatable: bool = True
     # Whether it honours `Request.avoided`.
@@ -149,7 +148,7 @@ class Backend(Protocol):
     def generate(self, request: Request) -> AsyncGenerator[Event, None]:
         """Streams the greedy continuation, then a `Finish`. Closing the stream stops the work.
 
-        With `max_tokens` of 0 it only warms the cache with the prompt.
+        With `max_tokens` of 0 it only prefills the prompt.
         """
 
     async def close(self) -> None: ...

@@ -31,9 +31,12 @@ async def measure(model: Path, gpu_layers: int | None) -> tuple[str, ...]:
             started = time.perf_counter()
             await ask(backend, qwen_request(*frame, TYPED[:length] + "_", max_tokens=8))
             keystrokes.append(1000 * (time.perf_counter() - started))
+        started = time.perf_counter()
+        written = await ask(backend, qwen_request(*frame, max_tokens=32))
+        write_rate = len(written.pieces) / (time.perf_counter() - started)
         figures = (
             read_rate,
-            1 / backend.info.decode_s,
+            write_rate,
             *(percentile(keystrokes, p) for p in (50, 95)),
         )
         return backend.info.device, *(f"{figure:.0f}" for figure in figures)

@@ -5,9 +5,11 @@ import math
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
+from unittest.mock import patch
 
 from backends.interface import Marker, Request, Text, Usage
-from backends.local.llama.loading import load
+from backends.local.llama import loading
+from backends.local.llama.drafting import Draft, Drafter
 from backends.local.spec import ModelSpec
 from completion.service import CompletionService
 from completion.text.cursor import CursorContext
@@ -17,9 +19,16 @@ _OPTIONS = replace(OPTIONS, context_tokens=512, max_tokens=8, max_ms=3_600_000, 
 _AMPLE = 100_000
 
 
+class _NoDrafts(Drafter):
+    def guess(self, tokens):
+        return Draft([])
+
+
 @contextmanager
-def loaded(path, **spec):
-    backend = load(path, ModelSpec(str(path), **{"threads": 1, "gpu_layers": 0, **spec}))
+def loaded(path, *, speculates=True, **spec):
+    spec = ModelSpec(str(path), **{"threads": 1, "gpu_layers": 0, **spec})
+    with patch.object(loading, "Drafter", Drafter if speculates else _NoDrafts):
+        backend = loading.load(path, spec)
     try:
         yield backend
     finally:

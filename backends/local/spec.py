@@ -15,8 +15,6 @@ class ModelSpec:
     gpu_layers: int | None = None
     threads: int | None = None
     window: int | None = None
-    cache_mb: int = 512
-    speculates: bool = True
     # 0 keeps the model loaded.
     idle_unload_s: float = 0
 
@@ -26,6 +24,6 @@ class ModelSpec:
             0 <= (self.gpu_layers or 0) <= MOST_GPU_LAYERS
             and 0 <= (self.threads or 0) <= MOST_THREADS
             and (self.window or _SMALLEST_WINDOW) >= _SMALLEST_WINDOW
-            and min(self.cache_mb, self.idle_unload_s) >= 0
+            and self.idle_unload_s >= 0
         ):
             raise ValueError("A setting of the model is out of range")

@@ -1,9 +1,11 @@
 import asyncio
+from unittest.mock import patch
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from backends.local.llama import cache
 from backends.local.llama.cache import shared_length
 from harness.backend import (
     ask,
@@ -37,9 +39,9 @@ def test_shared_length_is_that_of_the_common_start(common, first, second):
 
 
 @settings(max_examples=40 * FUZZ)
-@given(history=st.lists(requests, min_size=2, max_size=6), cache_mb=st.sampled_from([0, 64]))
-def test_a_warm_cache_answers_as_a_cold_one(tiny_model, history, cache_mb):
-    with loaded(tiny_model, cache_mb=cache_mb) as backend:
+@given(history=st.lists(requests, min_size=2, max_size=6), room=st.sampled_from([0, 2**26]))
+def test_a_warm_cache_answers_as_a_cold_one(tiny_model, history, room):
+    with patch.object(cache, "_MOST_SAVED_BYTES", room), loaded(tiny_model) as backend:
         for request in history:
             warm = asyncio.run(ask(backend, request))
             assert_same_but_for_near_ties(warm, asyncio.run(ask_cold(tiny_model, request)))
@@ -60,12 +62,12 @@ async def test_the_same_request_again_evaluates_nothing(backend, batches):
     assert batches.take() == []
 
 
-async def test_warming_reads_the_prompt(backend):
+async def test_a_request_for_no_tokens_prefills(backend):
     await ask(backend, qwen_request(python_file(30), max_tokens=0))
     assert (await ask(backend, qwen_request(python_file(30)))).new_tokens == 0
 
 
-async def test_an_earlier_place_comes_back_from_the_shelf(backend, batches):
+async def test_an_earlier_place_comes_back_from_its_saved_state(backend, batches):
     first = await ask(backend, HERE)
     await ask(backend, THERE)
     batches.take()
@@ -73,8 +75,8 @@ async def test_an_earlier_place_comes_back_from_the_shelf(backend, batches):
     assert batches.take() == []
 
 
-async def test_the_shelf_keeps_within_its_size(tiny_model):
-    with loaded(tiny_model, cache_mb=0) as backend:
+async def test_saved_states_keep_within_their_size(tiny_model):
+    with patch.object(cache, "_MOST_SAVED_BYTES", 0), loaded(tiny_model) as backend:
         await ask(backend, HERE)
         await ask(backend, THERE)
         assert (await ask(backend, HERE)).usage.cached_tokens == 1

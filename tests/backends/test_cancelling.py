@@ -18,13 +18,13 @@ ELSEWHERE = qwen_request("import path\n", cache_key="elsewhere")
 
 
 async def submitted(backend, request):
-    """A task for `request`, which has reached the engine's queue."""
+    """A task for `request`, which has reached the decode loop's queue."""
     task = asyncio.create_task(ask(backend, request))
     await asyncio.sleep(0)
     return task
 
 
-async def test_the_next_request_continues_a_cancelled_read(backend, batches, tiny_model):
+async def test_the_next_request_continues_a_cancelled_prefill(backend, batches, tiny_model):
     await batches.cancel_in_flight(ask(backend, LONG), after=3)
     *finished, aborted = batches.take()
     assert not aborted.finished
@@ -35,7 +35,7 @@ async def test_the_next_request_continues_a_cancelled_read(backend, batches, tin
     assert_same_but_for_near_ties(reply, await ask_cold(tiny_model, LONG))
 
 
-async def test_cancelling_while_writing_leaves_the_cache_right(backend, batches, tiny_model):
+async def test_cancelling_while_decoding_leaves_the_cache_right(backend, batches, tiny_model):
     await ask(backend, replace(LONG, max_tokens=0))
     await batches.cancel_in_flight(ask(backend, LONG), after=3)
     assert not batches.take()[-1].finished
@@ -57,7 +57,7 @@ async def test_a_cold_file_warms_up_while_every_request_is_cancelled(backend, ba
     assert (await ask(backend, keys[0])).new_tokens < 24
 
 
-async def test_background_reading_yields_even_its_smallest_batch(backend, batches):
+async def test_background_prefill_yields_even_its_smallest_batch(backend, batches):
     for _ in range(3):
         await batches.cancel_in_flight(ask(backend, replace(LONG, max_tokens=0, background=True)))
     assert not any(batch.finished for batch in batches.take())

@@ -4,11 +4,12 @@ from hypothesis import strategies as st
 
 from backends.interface import Marker, Piece, Request, Text
 from backends.local.llama.cache import KvCache
-from backends.local.llama.decoding import Decoding, Need
+from backends.local.llama.decoding import Decoding, NeedScores
 from backends.local.llama.healing import MAX_HEALED_TOKENS, agreeing_tokens, tokens_to_heal
 from backends.local.llama.native import Context, Model
 from backends.local.llama.vocabulary import Vocabulary
 from harness.tiny_gguf import BY_FAMILY
+from tests.backends.encoding import encoded, tokens_of
 
 FRAGMENTS = [
     *("retur", "return", "(ke", "se", "it", "_", "1", " ", "    ", "\t", "\n", "):", "({", '"'),
@@ -32,17 +33,17 @@ def vocabulary(model):
 @pytest.fixture(scope="module")
 def cache(model):
     context = Context(model, window=256, batch=256, threads=1)
-    yield KvCache(context, shelf_bytes=0)
+    yield KvCache(context)
     context.close()
 
 
 def decode(typed, vocabulary, cache):
     """What the model has in its context after the marker, and the pieces that it sent."""
     request = Request((Marker(next(iter(vocabulary.markers))),), Text(typed, 200), "here", 3)
-    decoding, pieces = Decoding(request, vocabulary, 256), []
+    decoding, pieces = Decoding(request, encoded(request, vocabulary), vocabulary, 256), []
     for step in decoding.run(cache, None):
-        if isinstance(step, Need):
-            start = min(cache.known(step.tokens), len(step.tokens) - 1)
+        if isinstance(step, NeedScores):
+            start = min(cache.cached_length(step.tokens), len(step.tokens) - 1)
             cache.evaluate(step.tokens + step.draft, start, 1 + len(step.draft))
         elif isinstance(step, Piece):
             pieces.append(step.data)
@@ -54,12 +55,12 @@ def decode(typed, vocabulary, cache):
     [("else retur", " retur"), ("items.get(ke", "(ke"), ("total = é", " é"), ("", "")],
 )
 def test_takes_off_the_last_word_and_the_character_before_it(vocabulary, typed, healed):
-    tokens = list(vocabulary.encode(typed, False))
+    tokens = tokens_of(typed, vocabulary)
     assert vocabulary.spell(tokens_to_heal(tokens, vocabulary)) == healed.encode()
 
 
 def test_takes_off_only_the_end_of_a_long_word(vocabulary):
-    tokens = list(vocabulary.encode("zq" * 50, False))
+    tokens = tokens_of("zq" * 50, vocabulary)
     assert len(tokens_to_heal(tokens, vocabulary)) == MAX_HEALED_TOKENS
 
 
@@ -81,11 +82,11 @@ def test_typed_bytes_are_neither_lost_nor_sent_again(vocabulary, cache, typed):
     assert context == typed.encode() + b"".join(pieces)
 
 
-@given(owed=typed_texts.filter(bool).map(str.encode) | st.binary(min_size=1, max_size=6))
-def test_the_mask_always_leaves_a_token_and_each_agrees(vocabulary, owed):
-    allowed = [vocabulary.data[token] for token in agreeing_tokens(owed, vocabulary, ())]
+@given(pending=typed_texts.filter(bool).map(str.encode) | st.binary(min_size=1, max_size=6))
+def test_the_mask_always_leaves_a_token_and_each_agrees(vocabulary, pending):
+    allowed = [vocabulary.data[token] for token in agreeing_tokens(pending, vocabulary, ())]
     assert allowed
-    assert all(data and (owed.startswith(data) or data.startswith(owed)) for data in allowed)
+    assert all(data and (pending.startswith(data) or data.startswith(pending)) for data in allowed)
 
 
 def test_the_mask_never_allows_a_control_token(vocabulary):

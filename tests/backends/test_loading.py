@@ -15,24 +15,24 @@ from harness.tiny_gguf import RECURRENT
 
 async def refusal(model):
     """The one line with which `model` is refused, both to a caller and in the status."""
-    conditions = []
-    backend = LocalBackend(ModelSpec(str(model), threads=1), conditions.append)
+    statuses = []
+    backend = LocalBackend(ModelSpec(str(model), threads=1), statuses.append)
     with pytest.raises(BackendError) as caught:
         await backend.describe()
     await backend.close()
     message = str(caught.value)
-    assert (conditions[-1].phase, conditions[-1].message) == ("failed", message)
+    assert (statuses[-1].phase, statuses[-1].message) == ("failed", message)
     assert len(message.splitlines()) == 1
     return message
 
 
 async def test_loads_in_the_background_and_says_nothing(tiny_model, capfd):
-    conditions = []
-    backend = LocalBackend(ModelSpec(str(tiny_model), threads=1, window=512), conditions.append)
+    statuses = []
+    backend = LocalBackend(ModelSpec(str(tiny_model), threads=1, window=512), statuses.append)
     assert len((await ask(backend, qwen_request())).pieces) == 8
     info = await backend.describe()
     await backend.close()
-    assert [condition.phase for condition in conditions] == ["loading", "ready"]
+    assert [status.phase for status in statuses] == ["loading", "ready"]
     assert (info.name, info.window, info.identity) == ("tiny.gguf", 512, "Tiny Qwen qwen2")
     assert capfd.readouterr() == ("", "")
 
@@ -87,9 +87,9 @@ async def test_an_unexpected_failure_is_reported_too(tiny_model, monkeypatch):
 
 
 async def test_closing_does_not_wait_for_a_download(tiny_model, monkeypatch):
-    downloaded, conditions = threading.Event(), []
+    downloaded, statuses = threading.Event(), []
     monkeypatch.setattr(local, "locate", lambda *_: downloaded.wait(60) and tiny_model)
-    backend = LocalBackend(ModelSpec(), conditions.append)
+    backend = LocalBackend(ModelSpec(), statuses.append)
     waiting = asyncio.create_task(backend.describe())
     await asyncio.sleep(0)
 
@@ -97,4 +97,4 @@ async def test_closing_does_not_wait_for_a_download(tiny_model, monkeypatch):
     with pytest.raises(BackendError, match="unloaded"):
         await waiting
     downloaded.set()
-    assert [condition.phase for condition in conditions] == ["loading"]
+    assert [status.phase for status in statuses] == ["loading"]

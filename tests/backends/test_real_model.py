@@ -14,8 +14,7 @@ from harness.backend import (
 
 @pytest.fixture(scope="module")
 def backend(real_model):
-    # With no shelf, an unrelated prompt makes the cache cold.
-    with loaded(real_model, threads=None, gpu_layers=None, window=512, cache_mb=0) as backend:
+    with loaded(real_model, threads=None, gpu_layers=None, window=512) as backend:
         yield backend
 
 
@@ -36,7 +35,10 @@ async def test_finishes_a_half_typed_keyword(backend):
     assert code.splitlines()[1] == "    return a + b"
 
 
-async def test_a_warm_cache_answers_as_a_cold_one(backend):
+async def test_a_warm_cache_answers_as_a_cold_one(backend, monkeypatch):
+    # With no saved states, an unrelated prompt makes the cache cold.
+    monkeypatch.setattr("backends.local.llama.cache._MOST_SAVED_BYTES", 0)
+
     def request(typed):
         return qwen_request("def mean(values):\n", "\n\nprint(mean([1, 2]))\n", typed, max_tokens=6)
 

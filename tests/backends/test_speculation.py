@@ -5,7 +5,7 @@ import pytest
 
 from backends.interface import Finish, Piece
 from backends.local.llama.cache import KvCache
-from backends.local.llama.decoding import Decoding, Need
+from backends.local.llama.decoding import Decoding, NeedScores
 from backends.local.llama.drafting import Draft, Drafter, looked_up
 from backends.local.llama.native import Model
 from backends.local.llama.vocabulary import Vocabulary
@@ -16,6 +16,7 @@ from harness.backend import (
     python_file,
     qwen_request,
 )
+from tests.backends.encoding import encoded, tokens_of
 
 
 def test_copies_what_followed_the_best_match():
@@ -79,14 +80,15 @@ class Oracle:
 def test_a_stop_token_never_leaks(vocabulary, stop, truth, guess, max_tokens, expected, batches):
     def ids(text):
         marker = vocabulary.markers[stop]
-        return [marker if c == "#" else vocabulary.encode(c, False)[0] for c in text]
+        return [marker if c == "#" else tokens_of(c, vocabulary)[0] for c in text]
 
-    decoding = Decoding(qwen_request("x", max_tokens=max_tokens), vocabulary, 99)
+    request = qwen_request("x", max_tokens=max_tokens)
+    decoding = Decoding(request, encoded(request, vocabulary), vocabulary, 99)
     oracle = Oracle(vocabulary, decoding.prompt, ids(truth), ids(guess))
-    cache, events = KvCache(oracle, 0), []
+    cache, events = KvCache(oracle), []
     for step in decoding.run(cache, oracle):
-        if isinstance(step, Need):
-            start = min(cache.known(step.tokens), len(step.tokens) - 1)
+        if isinstance(step, NeedScores):
+            start = min(cache.cached_length(step.tokens), len(step.tokens) - 1)
             cache.evaluate(step.tokens + step.draft, start, 1 + len(step.draft))
         else:
             events.append(step)

@@ -13,18 +13,24 @@ from backends.interface import (
     Request,
     UnloadedError,
 )
+from backends.local.llama.decode_loop import DecodeJob, DecodeLoop
 from backends.local.llama.decoding import Decoding
-from backends.local.llama.engine import Engine, Job
 from backends.local.llama.vocabulary import Vocabulary
+from backends.tokens import SPACE_CATCHER, TokenEncoder
 
 
 class LlamaBackend:
     def __init__(
-        self, info: ModelInfo, vocabulary: Vocabulary, engine: Engine, resources: ExitStack
+        self,
+        info: ModelInfo,
+        vocabulary: Vocabulary,
+        decode_loop: DecodeLoop,
+        resources: ExitStack,
     ) -> None:
         self.info = info
         self._vocabulary = vocabulary
-        self._engine = engine
+        self._encoder = TokenEncoder(vocabulary, vocabulary.model.tokenize(SPACE_CATCHER))
+        self._decode_loop = decode_loop
         self._resources = resources
         self._is_closed = False
 
@@ -33,17 +39,16 @@ class LlamaBackend:
 
     async def count(self, texts: Sequence[str]) -> list[int]:
         self._check_open()
-        return [len(self._vocabulary.encode(text, False)) for text in texts]
+        return await self._encoder.count(texts)
 
     async def uncached_tokens(self, requests: Sequence[Request]) -> list[int]:
         self._check_open()
-        return [
-            self._engine.uncached_tokens(self._vocabulary.prompt(request)) for request in requests
-        ]
+        prompts = [await self._encoder.encode(request) for request in requests]
+        return [self._decode_loop.uncached_tokens(prompt.tokens) for prompt in prompts]
 
     async def render(self, request: Request) -> Rendering:
         self._check_open()
-        return self._vocabulary.render(request)
+        return await self._encoder.render(request)
 
     async def generate(self, request: Request) -> AsyncGenerator[Event, None]:
         self._check_open()
@@ -54,8 +59,9 @@ class LlamaBackend:
             with suppress(RuntimeError):  # The loop has closed, so nobody is listening.
                 loop.call_soon_threadsafe(events.put_nowait, event)
 
-        job = Job(Decoding(request, self._vocabulary, self.info.window), emit)
-        self._engine.submit(job)
+        prompt = await self._encoder.encode(request)
+        job = DecodeJob(Decoding(request, prompt, self._vocabulary, self.info.window), emit)
+        self._decode_loop.submit(job)
         try:
             while True:
                 event = await events.get()
@@ -65,13 +71,16 @@ class LlamaBackend:
                 if isinstance(event, Finish):
                     return
         finally:
-            self._engine.withdraw(job)
+            self._decode_loop.withdraw(job)
 
     async def close(self) -> None:
         self._is_closed = True
         await asyncio.to_thread(self._resources.pop_all().close)
 
     def _check_open(self) -> None:
-        """A closed model's memory is freed, so even tokenizing would crash the process."""
+        """A closed model's memory is freed, so even tokenizing would crash the process.
+
+        Once a call is enough, since `Vocabulary` never suspends.
+        """
         if self._is_closed:
             raise UnloadedError

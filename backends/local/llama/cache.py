@@ -1,16 +1,16 @@
-"""The KV cache: which tokens the model has read, here and at the last few places."""
+"""The KV cache: the live sequence, and the saved states of the last few cache keys."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 
-from backends.local.llama.native import Context, Scores, State
+from backends.local.llama.native import Context, KvState, Scores
 
 # Scores are kept for this many positions near the cursor, so retyping a word needs no decoding.
-_LIVE_SCORES, _SHELVED_SCORES = 32, 12
-# Restoring a shelved state takes about as long as reading this many tokens.
+_LIVE_SCORES, _SAVED_SCORES = 32, 12
+# Restoring a saved state takes about as long as prefilling this many tokens.
 _RESTORE_COST = 4
-# Each request looks through them all, and small ones would take days to fill the shelf.
-_MOST_SHELVED = 48
+# Each request looks through them all, and small ones would take days to reach the size limit.
+_MOST_SAVED, _MOST_SAVED_BYTES = 48, 512 * 2**20
 
 
 def shared_length(first: Sequence[int], second: Sequence[int]) -> int:
@@ -28,7 +28,7 @@ def shared_length(first: Sequence[int], second: Sequence[int]) -> int:
 
 
 @dataclass
-class _Place:
+class _Sequence:
     key: str = ""
     tokens: list[int] = field(default_factory=list)
     # Maps a length n to the scores for the token after `tokens[:n]`.
@@ -37,7 +37,7 @@ class _Place:
     # The length of the last prompt that somebody waited for.
     cursor: int = 0
 
-    def copy(self, key: str) -> "_Place":
+    def copy(self, key: str) -> "_Sequence":
         return replace(self, key=key, tokens=list(self.tokens), scores=dict(self.scores))
 
     def keep_scores(self, count: int) -> None:
@@ -46,57 +46,58 @@ class _Place:
 
 
 @dataclass(frozen=True)
-class _Shelved:
-    place: _Place
-    state: State
+class _SavedState:
+    sequence: _Sequence
+    state: KvState
 
     @property
     def size(self) -> int:
-        return self.state.nbytes + sum(scores.nbytes for scores in self.place.scores.values())
+        return self.state.nbytes + sum(scores.nbytes for scores in self.sequence.scores.values())
 
 
 class KvCache:
-    """One place is live in the context. Others wait on a shelf in main memory, oldest first."""
+    """One sequence is live in the context. Others are saved in main memory, oldest first."""
 
-    def __init__(self, context: Context, shelf_bytes: int) -> None:
+    def __init__(self, context: Context) -> None:
         self._context = context
-        self._shelf_bytes = shelf_bytes
-        self._live = _Place()
-        self._shelf: dict[str, _Shelved] = {}
+        self._live = _Sequence()
+        self._saved: dict[str, _SavedState] = {}
 
     def enter(self, key: str, tokens: list[int]) -> int:
-        """Makes live the state that has read most of `tokens`, and returns how many that is."""
+        """Makes live the state that holds most of `tokens`, and returns how many that is."""
 
-        def shared(shelved: _Shelved) -> int:
-            return shared_length(shelved.place.tokens, tokens)
+        def shared(saved: _SavedState) -> int:
+            return shared_length(saved.sequence.tokens, tokens)
 
-        best = max(self._shelf.values(), key=shared, default=None)
-        self._shelf.pop(key, None)
+        best = max(self._saved.values(), key=shared, default=None)
+        self._saved.pop(key, None)
         if self._live.key != key and self._live.tokens:
-            self._shelve()
+            self._save()
         self._live.key = key
-        if best and shared(best) > self.known(tokens) + _RESTORE_COST:
+        if best and shared(best) > self.cached_length(tokens) + _RESTORE_COST:
             restored = self._context.restore(best.state)
-            self._live = best.place.copy(key) if restored else _Place(key)
-        return self.known(tokens)
+            self._live = best.sequence.copy(key) if restored else _Sequence(key)
+        return self.cached_length(tokens)
 
     def set_cursor(self, length: int) -> None:
         self._live.cursor = length
 
     def uncached_tokens(self, tokens: list[int]) -> int:
         """An estimate, which any thread may ask for."""
-        places = [self._live, *(shelved.place for shelved in list(self._shelf.values()))]
-        return len(tokens) - max(shared_length(list(place.tokens), tokens) for place in places)
+        sequences = [self._live, *(saved.sequence for saved in list(self._saved.values()))]
+        return len(tokens) - max(
+            shared_length(list(sequence.tokens), tokens) for sequence in sequences
+        )
 
-    def known(self, tokens: list[int]) -> int:
+    def cached_length(self, tokens: list[int]) -> int:
         return shared_length(self._live.tokens, tokens)
 
     def scores_after(self, tokens: list[int]) -> Scores | None:
         scores = self._live.scores.get(len(tokens))
-        return scores if scores is not None and self.known(tokens) == len(tokens) else None
+        return scores if scores is not None and self.cached_length(tokens) == len(tokens) else None
 
     def evaluate(self, tokens: list[int], start: int, scored: int) -> bool:
-        """Reads `tokens[start:]`, and keeps the scores after the last few. False if aborted."""
+        """Evaluates `tokens[start:]`, and keeps the scores after the last few. False if aborted."""
         live = self._live
         del live.tokens[start:]
         live.scores = {length: kept for length, kept in live.scores.items() if length <= start}
@@ -108,13 +109,13 @@ class KvCache:
         live.scores.update(enumerate(scores, len(tokens) - scored + 1))
         return True
 
-    def _shelve(self) -> None:
-        place = self._live.copy(self._live.key)
-        place.keep_scores(_SHELVED_SCORES)
-        self._shelf[place.key] = _Shelved(place, self._context.save())
-        while len(self._shelf) > _MOST_SHELVED or self._shelved_bytes > self._shelf_bytes:
-            del self._shelf[next(iter(self._shelf))]
+    def _save(self) -> None:
+        sequence = self._live.copy(self._live.key)
+        sequence.keep_scores(_SAVED_SCORES)
+        self._saved[sequence.key] = _SavedState(sequence, self._context.save())
+        while len(self._saved) > _MOST_SAVED or self._saved_bytes > _MOST_SAVED_BYTES:
+            del self._saved[next(iter(self._saved))]
 
     @property
-    def _shelved_bytes(self) -> int:
-        return sum(shelved.size for shelved in self._shelf.values())
+    def _saved_bytes(self) -> int:
+        return sum(saved.size for saved in self._saved.values())

@@ -1,4 +1,4 @@
-"""Greedy decoding of one request, as a generator that asks the engine for what it lacks."""
+"""Greedy decoding of one request, as a generator that asks the decode loop for what it lacks."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -12,6 +12,7 @@ from backends.local.llama.drafting import Draft, Drafter
 from backends.local.llama.healing import agreeing_tokens, tokens_to_heal
 from backends.local.llama.native import Scores
 from backends.local.llama.vocabulary import Vocabulary
+from backends.tokens import TokenPrompt, prompt_too_long
 
 # Tokens this far below the best one add nothing to the sum of probabilities.
 _NEGLIGIBLE = 14.0
@@ -19,53 +20,57 @@ _NEVER = -1e4
 
 
 @dataclass(frozen=True)
-class Need:
-    """Scores for the token after `tokens`. Reading `draft` in the same batch may save a step."""
+class NeedScores:
+    """Scores for the token after `tokens`. Evaluating `draft` in the same batch may save a step."""
 
     tokens: list[int]
     draft: list[int]
 
 
 class Decoding:
-    def __init__(self, request: Request, vocabulary: Vocabulary, window: int) -> None:
+    def __init__(
+        self, request: Request, prompt: TokenPrompt, vocabulary: Vocabulary, window: int
+    ) -> None:
         self.request = request
         self._vocabulary = vocabulary
         self._window = window
         self._stops = {vocabulary.markers[s] for s in request.stops if s in vocabulary.markers}
-        typed = vocabulary.fit(request.typed)
-        self.prompt = vocabulary.frame(request) + typed
+        self.prompt = prompt.tokens
         if len(self.prompt) >= window:
-            raise BackendError(f"The prompt is over {window} tokens. Lower context_tokens.")
-        self._healed = tokens_to_heal(typed, vocabulary)
+            raise prompt_too_long(window)
+        self._healed = tokens_to_heal(prompt.typed, vocabulary)
         self.tokens = self.prompt[: len(self.prompt) - len(self._healed)]
         if not self.tokens:
             raise BackendError("The prompt has no markers. Send a fill-in-the-middle frame.")
 
-    def run(self, cache: KvCache, drafter: Drafter | None) -> Iterator[Event | Need]:
-        yield Usage(len(self.prompt), cache.known(self.prompt))
-        owed = self._vocabulary.spell(self._healed)
+    def run(self, cache: KvCache, drafter: Drafter | None) -> Iterator[Event | NeedScores]:
+        yield Usage(len(self.prompt), cache.cached_length(self.prompt))
+        # The typed bytes that were taken off the prompt, and that the model has yet to retype.
+        pending = self._vocabulary.spell(self._healed)
         generated, is_fresh = 0, False
         while len(self.tokens) < self._window:
             while (scores := cache.scores_after(self.tokens)) is None:
                 is_fresh = True
-                if owed or not drafter:
-                    yield Need(self.tokens, self._retyped())
+                if pending or not drafter:
+                    yield NeedScores(self.tokens, self._retyped())
                 else:
                     guess = drafter.guess(self.tokens)
-                    yield Need(self.tokens, drafter.worth_checking(self._usable(guess, generated)))
+                    yield NeedScores(
+                        self.tokens, drafter.worth_checking(self._usable(guess, generated))
+                    )
             if not self.request.max_tokens:
                 break
             if self.request.avoided and not generated:
-                scores = self._without_avoided(scores, owed)
-            token, logprob = self._heal(scores, owed) if owed else _best(scores)
-            if drafter and is_fresh and token is not None and not owed:
+                scores = self._without_avoided(scores, pending)
+            token, logprob = self._heal(scores, pending) if pending else _best(scores)
+            if drafter and is_fresh and token is not None and not pending:
                 drafter.note_token(self.tokens, token)
             # Drafts only fill the cache with scores. Every token passes this one exit.
             if token is None or token in self._stops or not (data := self._vocabulary.data[token]):
                 yield Finish("stop")
                 return
             self.tokens.append(token)
-            new, owed = data[len(owed) :], owed[len(data) :]
+            new, pending = data[len(pending) :], pending[len(data) :]
             if new:
                 yield Piece(new, logprob)
                 generated += 1
@@ -73,17 +78,17 @@ class Decoding:
                     break
         yield Finish("length")
 
-    def _heal(self, scores: Scores, owed: bytes) -> tuple[int | None, float]:
-        allowed = agreeing_tokens(owed, self._vocabulary, self._stops)
+    def _heal(self, scores: Scores, pending: bytes) -> tuple[int | None, float]:
+        allowed = agreeing_tokens(pending, self._vocabulary, self._stops)
         if not len(allowed):
             return None, 0.0  # Only a vocabulary that lacks some single byte gets here.
         choice, logprob = _best(scores[allowed])
         return int(allowed[choice]), logprob
 
-    def _without_avoided(self, scores: Scores, owed: bytes) -> Scores:
-        unwanted, scores = owed + self.request.avoided, scores.copy()
+    def _without_avoided(self, scores: Scores, pending: bytes) -> Scores:
+        unwanted, scores = pending + self.request.avoided, scores.copy()
         scores[self._vocabulary.starting_with(unwanted)] = _NEVER
-        for length in range(len(owed) + 1, len(unwanted)):
+        for length in range(len(pending) + 1, len(unwanted)):
             scores[self._vocabulary.spelled(unwanted[:length])] = _NEVER
         return scores
 
@@ -109,5 +114,5 @@ class Decoding:
 def _best(scores: Scores) -> tuple[int, float]:
     """The index of the highest score, and its log-probability."""
     index = int(scores.argmax())
-    rivals = scores[scores > scores[index] - _NEGLIGIBLE] - scores[index]
-    return index, -float(np.log(np.exp(rivals).sum()))
+    top = scores[scores > scores[index] - _NEGLIGIBLE] - scores[index]
+    return index, -float(np.log(np.exp(top).sum()))

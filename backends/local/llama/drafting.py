@@ -45,7 +45,7 @@ class Drafter:
     """Learns how often guesses are right and what batches cost here, and so how far to guess."""
 
     def __init__(self, prefill_s: float, decode_s: float) -> None:
-        # A token whose scores are wanted costs more than one that is only read.
+        # A token whose scores are wanted costs more than one that is only prefilled.
         self._batch_s = [decode_s + 1.4 * prefill_s * extra for extra in range(LONGEST_DRAFT + 1)]
         # By the strength of the match.
         self._tries = [float(_PRIOR_WEIGHT)] * (_BEST_MATCH + 1)
@@ -53,15 +53,15 @@ class Drafter:
             _PRIOR_WEIGHT * 0.92 * (match / _BEST_MATCH) ** 1.3 for match in range(_BEST_MATCH + 1)
         ]
         # The last generation's end. After a keystroke, the next one often takes it up again.
-        self._last_written: list[int] = []
-        self._writing: list[int] = []
+        self._last_decoded: list[int] = []
+        self._decoding: list[int] = []
 
     def begin(self, tokens: list[int]) -> None:
         """`tokens` is the list to which the new generation appends."""
-        self._last_written, self._writing = self._writing[-_REWRITTEN:], tokens
+        self._last_decoded, self._decoding = self._decoding[-_REWRITTEN:], tokens
 
     def guess(self, tokens: list[int]) -> Draft:
-        return looked_up(tokens, self._last_written)
+        return looked_up(tokens, self._last_decoded)
 
     def worth_checking(self, draft: Draft) -> list[int]:
         best_length, best_rate = 0, _WORTHWHILE / self._batch_s[0]

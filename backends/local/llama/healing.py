@@ -31,15 +31,15 @@ def tokens_to_heal(typed: list[int], vocabulary: Vocabulary) -> list[int]:
 
 
 def agreeing_tokens(
-    owed: bytes, vocabulary: Vocabulary, stops: Collection[int]
+    pending: bytes, vocabulary: Vocabulary, stops: Collection[int]
 ) -> NDArray[np.int32]:
-    """The tokens that spell the start of `owed`, or all of it and more. Never a control token."""
-    groups = [vocabulary.starting_with(owed)]
-    groups += [vocabulary.spelled(owed[:length]) for length in range(2, len(owed))]
+    """The tokens that spell a start of `pending`, or all of it and more. No control token."""
+    groups = [vocabulary.starting_with(pending)]
+    groups += [vocabulary.spelled(pending[:length]) for length in range(2, len(pending))]
     # Tokenizers join a single space to the word after it, so a model that wrote the space alone
     # would be expecting a number, and be forced into a spelling that it has never seen.
-    starts_word = owed.startswith(b" ") and owed[1:2].isalpha() and any(map(len, groups))
-    if len(owed) > 1 and not starts_word:
-        groups.append(vocabulary.spelled(owed[:1]))
+    starts_word = pending.startswith(b" ") and pending[1:2].isalpha() and any(map(len, groups))
+    if len(pending) > 1 and not starts_word:
+        groups.append(vocabulary.spelled(pending[:1]))
     allowed = np.concatenate(groups)
     return allowed[~np.isin(allowed, list(stops))]

@@ -10,8 +10,8 @@ from backends.local.hardware import usable_cores
 from backends.local.llama import native
 from backends.local.llama.backend import LlamaBackend
 from backends.local.llama.cache import KvCache
+from backends.local.llama.decode_loop import ChunkSizes, DecodeLoop
 from backends.local.llama.drafting import Drafter
-from backends.local.llama.engine import Chunks, Engine
 from backends.local.llama.offload import layers_that_fit, steps_down_from
 from backends.local.llama.vocabulary import Vocabulary
 from backends.local.models.presets import PRESETS, SUGGESTED_MODEL
@@ -92,21 +92,19 @@ def _load(
             markers=tuple(vocabulary.markers),
             identity=" ".join(map(model.metadata, ("general.name", "general.architecture"))),
             prefill_s=prefill_s,
-            decode_s=decode_s,
             can_fork=True,
             warning=warning,
         )
         # The chunk that is never aborted takes up to two decode steps. Kernels like fours.
         smallest_chunk = min(max(int(2 * decode_s / prefill_s) // 4 * 4, 4), largest_chunk // 4)
-        cache = KvCache(context, spec.cache_mb << 20)
-        drafter = Drafter(prefill_s, decode_s) if spec.speculates else None
-        engine = Engine(context, cache, Chunks(smallest_chunk, largest_chunk), drafter)
-        resources.callback(engine.close)
-        return LlamaBackend(info, vocabulary, engine, resources.pop_all())
+        chunks = ChunkSizes(smallest_chunk, largest_chunk)
+        decode_loop = DecodeLoop(context, KvCache(context), chunks, Drafter(prefill_s, decode_s))
+        resources.callback(decode_loop.close)
+        return LlamaBackend(info, vocabulary, decode_loop, resources.pop_all())
 
 
 def _measure(context: native.Context, probe_tokens: int) -> tuple[float, float]:
-    """Seconds to read a token and to write one."""
+    """Seconds to prefill a token and to decode one."""
 
     def seconds(tokens: int) -> float:
         started = time.perf_counter()

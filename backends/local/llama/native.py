@@ -19,7 +19,7 @@ from numpy.typing import NDArray
 from backends.local.llama.offload import Footprint
 
 Scores = NDArray[np.float32]
-State = NDArray[np.uint8]
+KvState = NDArray[np.uint8]
 
 # The most positions of one batch whose scores can be asked for.
 MAX_SCORED = 16
@@ -101,7 +101,7 @@ def footprint(path: Path) -> Footprint:
 
 
 @dataclass(frozen=True)
-class Token:
+class VocabularyEntry:
     spelling: str
     data: bytes
     is_control: bool
@@ -143,7 +143,7 @@ class Model:
         llama_cpp.llama_model_meta_val_str(self.handle, key.encode(), value, len(value))
         return str(value.value.decode(errors="replace"))
 
-    def tokens(self) -> list[Token]:
+    def tokens(self) -> list[VocabularyEntry]:
         control = llama_cpp.LLAMA_TOKEN_ATTR_CONTROL | llama_cpp.LLAMA_TOKEN_ATTR_UNKNOWN
         piece: Any = ctypes.create_string_buffer(1024)
         tokens = []
@@ -152,7 +152,7 @@ class Model:
             size = llama_cpp.llama_token_to_piece(self._vocab, token, piece, len(piece), 0, False)
             spelling = llama_cpp.llama_vocab_get_text(self._vocab, token)
             tokens.append(
-                Token(
+                VocabularyEntry(
                     spelling.decode(errors="replace"),
                     piece[: max(size, 0)],
                     bool(kind & control) or llama_cpp.llama_vocab_is_eog(self._vocab, token),
@@ -161,8 +161,9 @@ class Model:
             )
         return tokens
 
-    def tokenize(self, data: bytes) -> list[int]:
+    def tokenize(self, text: str) -> list[int]:
         """Matches no control token, but does match user-defined ones."""
+        data = text.encode(errors="replace")
         # SentencePiece spells a space with three bytes, and each may need a token.
         room = 3 * len(data) + 4
         tokens = (llama_cpp.llama_token * room)()
@@ -238,15 +239,15 @@ class Context:
     def resume(self) -> None:
         self._abort_flag[0] = b"\0"
 
-    def save(self) -> State:
+    def save(self) -> KvState:
         state = np.empty(llama_cpp.llama_state_seq_get_size(self._handle, 0), np.uint8)
         llama_cpp.llama_state_seq_get_data(self._handle, _pointer(state), state.size, 0)
         return state
 
-    def restore(self, state: State) -> bool:
+    def restore(self, state: KvState) -> bool:
         self._forget_from(0)
-        read = llama_cpp.llama_state_seq_set_data(self._handle, _pointer(state), state.size, 0)
-        return bool(read)
+        size = llama_cpp.llama_state_seq_set_data(self._handle, _pointer(state), state.size, 0)
+        return bool(size)
 
     def close(self) -> None:
         llama_cpp.llama_batch_free(self._batch)
@@ -261,5 +262,5 @@ class Context:
         return np.array(np.ctypeslib.as_array(logits, (self._vocabulary_size,)), np.float32)
 
 
-def _pointer(state: State) -> Any:
+def _pointer(state: KvState) -> Any:
     return state.ctypes.data_as(ctypes.POINTER(ctypes.c_uint8))

@@ -113,7 +113,7 @@ async def test_cancelling_hangs_up(connect, server):
 
 async def test_follows_no_redirect(connect, server):
     with StandIn().serving() as other:
-        server.fault = lambda h: h.reply(307, "", {"FileLocation": f"{other.url}/v1/completions"})
+        server.fault = lambda h: h.reply(307, "", {"Location": f"{other.url}/v1/completions"})
         with pytest.raises(BackendError, match=f"redirects to {other.url}"):
             await ask(connect(server.url, key=KEY), qwen_request())
         assert not other.requests

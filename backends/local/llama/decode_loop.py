@@ -8,7 +8,7 @@ from dataclasses import dataclass
 
 from backends.interface import BackendError, Event, Finish, UnloadedError
 from backends.local.llama.cache import KvCache, shared_length
-from backends.local.llama.decoding import Decoding, Need
+from backends.local.llama.decoding import Decoding, NeedScores
 from backends.local.llama.drafting import Drafter
 from backends.local.llama.native import Context
 
@@ -16,8 +16,8 @@ log = logging.getLogger(__name__)
 
 
 @dataclass(frozen=True)
-class Chunks:
-    """How many prompt tokens are read in one batch.
+class ChunkSizes:
+    """How many prompt tokens are prefilled in one batch.
 
     Large batches are faster, but an abort loses the one in flight. So after an abort the size
     drops to `smallest`, which always finishes, and doubles from there.
@@ -28,16 +28,16 @@ class Chunks:
 
 
 @dataclass(eq=False)
-class Job:
+class DecodeJob:
     decoding: Decoding
-    # Called on the engine's thread.
+    # Called on the decode loop's thread.
     emit: Callable[[Event | BackendError], None]
-    steps: Iterator[Event | Need] | None = None
+    steps: Iterator[Event | NeedScores] | None = None
 
 
-class Engine:
+class DecodeLoop:
     def __init__(
-        self, context: Context, cache: KvCache, chunks: Chunks, drafter: Drafter | None
+        self, context: Context, cache: KvCache, chunks: ChunkSizes, drafter: Drafter
     ) -> None:
         self._context = context
         self._cache = cache
@@ -45,23 +45,23 @@ class Engine:
         self._drafter = drafter
         self._chunk = chunks.largest // 2
         self._changed = threading.Condition()
-        self._jobs: list[Job] = []
-        self._entered: Job | None = None
+        self._jobs: list[DecodeJob] = []
+        self._entered: DecodeJob | None = None
         # The job and tokens of the batch in flight, if it may be aborted.
-        self._abortable: tuple[Job, list[int]] | None = None
+        self._abortable: tuple[DecodeJob, list[int]] | None = None
         self._closing = False
-        self._thread = threading.Thread(target=self._work, name="engine", daemon=True)
+        self._thread = threading.Thread(target=self._work, name="decode loop", daemon=True)
         self._thread.start()
 
     def uncached_tokens(self, tokens: list[int]) -> int:
         return self._cache.uncached_tokens(tokens)
 
-    def submit(self, job: Job) -> None:
+    def submit(self, job: DecodeJob) -> None:
         with self._changed:
             self._jobs.append(job)
             self._reconsider()
 
-    def withdraw(self, job: Job) -> None:
+    def withdraw(self, job: DecodeJob) -> None:
         with self._changed:
             if job in self._jobs:
                 self._jobs.remove(job)
@@ -77,7 +77,7 @@ class Engine:
             self._reconsider()
         self._thread.join()
 
-    def _next_job(self) -> Job | None:
+    def _next_job(self) -> DecodeJob | None:
         """The newest foreground job, which comes from the window being typed in."""
         return min(reversed(self._jobs), key=lambda j: j.decoding.request.background, default=None)
 
@@ -106,7 +106,7 @@ class Engine:
                 job.emit(BackendError(f"llama.cpp failed: {error}. Run `infilld doctor`."))
                 self.withdraw(job)
 
-    def _advance(self, job: Job) -> None:
+    def _advance(self, job: DecodeJob) -> None:
         decoding = job.decoding
         if self._entered is not job:
             wanted = decoding.tokens if job.steps else decoding.prompt
@@ -114,30 +114,29 @@ class Engine:
             self._entered = job
         job.steps = job.steps or self._begin(decoding)
         step = next(job.steps)
-        if isinstance(step, Need):
-            self._read(job, step)
+        if isinstance(step, NeedScores):
+            self._evaluate(job, step)
             return
         job.emit(step)
         if isinstance(step, Finish):
             self.withdraw(job)
 
-    def _begin(self, decoding: Decoding) -> Iterator[Event | Need]:
+    def _begin(self, decoding: Decoding) -> Iterator[Event | NeedScores]:
         request = decoding.request
-        drafter = self._drafter if request.max_tokens else None
         if not (request.background and request.max_tokens):
             self._cache.set_cursor(len(decoding.prompt))
-        if drafter and not request.background:
-            drafter.begin(decoding.tokens)
-        return decoding.run(self._cache, drafter)
+        if request.max_tokens and not request.background:
+            self._drafter.begin(decoding.tokens)
+        return decoding.run(self._cache, self._drafter if request.max_tokens else None)
 
-    def _read(self, job: Job, need: Need) -> None:
-        start = min(self._cache.known(need.tokens), len(need.tokens) - 1)
-        unread = len(need.tokens) - start
-        if unread > self._chunk:
+    def _evaluate(self, job: DecodeJob, need: NeedScores) -> None:
+        start = min(self._cache.cached_length(need.tokens), len(need.tokens) - 1)
+        uncached = len(need.tokens) - start
+        if uncached > self._chunk:
             tokens, scored = need.tokens[: start + self._chunk], 0
         else:
             tokens, scored = need.tokens + need.draft, 1 + len(need.draft)
-        is_prompt = unread >= self._chunks.smallest
+        is_prompt = uncached >= self._chunks.smallest
         is_awaited = not job.decoding.request.background
         must_finish = is_prompt and is_awaited and self._chunk <= self._chunks.smallest
         with self._changed:
@@ -151,7 +150,7 @@ class Engine:
         finally:
             with self._changed:
                 self._abortable = None
-        if finished and self._drafter and scored == len(tokens) - start:
+        if finished and scored == len(tokens) - start:
             self._drafter.note_batch(scored, time.perf_counter() - started)
         if is_prompt:
             grown = min(2 * self._chunk, self._chunks.largest)
