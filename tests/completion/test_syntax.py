@@ -1,8 +1,16 @@
+import random
+import re
+from pathlib import Path
+
 import pytest
 
 from completion.postprocess.syntax.parsing import parses
+from completion.postprocess.syntax.verdict import Verdict, judge
 from completion.text.grammars import parser_for
-from tests.support.accepting import accept
+from completion.text.languages import id_for_file
+from completion.types import Suggestion
+from tests.support.accepting import accept, cursor_in
+from tests.support.mutation import FUZZ
 
 WHOLE = {
     "python": "def f():\n    return 1\n",
@@ -95,3 +103,143 @@ def test_a_line_that_nothing_could_finish_is_not_judged():
 @pytest.mark.parametrize(("typed", "more"), [('rule = """all:', " main"), ("print(a", ", b")])
 def test_what_the_user_left_open_may_stay_open(typed, more):
     assert accept(f"{typed}‸\n", model_says=more, invoked=False) == f"{typed}{more}\n"
+
+
+# For each language: a document, and what may be written in it. `‸` stands for the marker.
+C_LIKE = """\
+a = ‸;|a = b[‸];|a = b + ‸;|a = ‸ * 2;|a = b ‸ c;|a ‸ b + 1;|a = b ? ‸ : c;|a = b ? ‸;|f(a, ‸, b);
+a.‸ = 1;|a = '‸';|a = 0x‸;|if (‸) { f(); }|if ‸ { f(); }|if (a) ‸|while (!‸) {}|for (‸) {}
+switch (a) { case ‸: break; }|do ‸ while (a);|a = ‸|f(a, ‸|if (‸"""
+SCRIPT = f"""{C_LIKE}
+a = {{ b: ‸ }};|a = {{ ‸: 1 }};|a = (b) => ‸;|const ‸ = 1;|const {{ a: ‸ }} = b;|a = `${{‸}}`;
+function ‸ {{}}|function g() ‸|class A extends ‸ {{}}|for (const ‸) {{}}|for (const a of ‸) {{}}
+a = [...‸];|a = new ‸();|a = /‸/g;"""
+TYPED = "let a: ‸ = 1;|type A = B<‸>;|function g(a: ‸): void {}|interface A { b: ‸ }|a = b as ‸;"
+JSX = "a = <b c=‸ />;|a = <b>{c && ‸}</b>;|a = <‸ c={1} />;"
+C = f"""{C_LIKE}
+int ‸ = 1;|for (int i = ‸) {{}}|goto ‸;|a = b->‸;|a = sizeof(‸);|struct a b = {{ .c = ‸ }};"""
+HOLES = {
+    "python": (
+        "def f():\n    ‸\n",
+        """a = items[‸]|load(a=‸)|a = lambda v: ‸|a = {1: ‸}|a = {‸ for b in c}|a = [b for b in ‸]
+a = b if ‸ else c|a = b if c ‸|a = (b ‸ c)|a = f"{‸}"|a: ‸ = 1|‸ = 1|a.‸()|import ‸|from ‸ import a
+from ‸|if ‸: pass|for ‸: pass|for a ‸: pass|with a as ‸: pass|def ‸: pass|def g‸: pass
+def g(a: ‸) -> None: pass|class ‸(A): pass|a = b + ‸|a = 0x‸|if ‸|def ‸|g(a, b=‸""",
+    ),
+    "javascript": ("function f() {\n  ‸\n}\n", SCRIPT),
+    "javascriptreact": ("function f() {\n  ‸\n}\n", JSX),
+    "typescript": ("function f() {\n  ‸\n}\n", f"{SCRIPT}|{TYPED}"),
+    "typescriptreact": ("function f() {\n  ‸\n}\n", f"{JSX}|{TYPED}"),
+    "c": ("void f() {\n  ‸\n}\n", C),
+    "cpp": ("void f() {\n  ‸\n}\n", f"{C}|std::‸ a;|for (auto a : ‸) {{}}|try {{}} ‸|a = [b]() ‸;"),
+    "java": (
+        "class A {\n  void f() {\n    ‸\n  }\n}\n",
+        f"{C_LIKE}|int ‸ = 1;|a = new ‸;|a = b -> ‸;|for (String ‸) {{}}|try {{}} catch (‸) {{}}",
+    ),
+    "go": (
+        "func f() {\n\t‸\n}\n",
+        """a := ‸|‸ := 1|a = b[‸]|a = B{C: ‸}|a = b ‸ c|var a map[‸]int|a = b.(‸)|a = '‸'|go ‸
+for a := range ‸ {}|if ‸ { f() }|if a ‸|a = func‸ {}|switch a { case ‸: }|goto ‸|a <- ‸""",
+    ),
+    "rust": (
+        "fn f() {\n    ‸\n}\n",
+        """let a = ‸;|let ‸ = 1;|let a: ‸ = 1;|let a: Vec<‸>;|a = B { c: ‸ };|a = b ‸ c;|a.‸();
+match a { ‸ => 1 }|match a { B => ‸, }|if ‸ {}|if let ‸ {}|for ‸ {}|for a in ‸ {}|while a ‸
+fn ‸ {}|fn g(a: ‸) {}|use a::‸;|let a: &'‸ B;|a = &‸;|let a = ‸""",
+    ),
+    "lua": (
+        "function f()\n  ‸\nend\n",
+        """local a = ‸|local ‸ = 1|a = { b = ‸ }|a = b[‸]|a = b ‸ c|a = b .. ‸|a:‸()|f(a, ‸)|goto ‸
+if ‸ then f() end|for ‸ do end|for i = ‸ do end|for a in ‸ do end|function ‸ end|if ‸""",
+    ),
+    "shellscript": (
+        "f() {\n  ‸\n}\n",
+        """if ‸; then a; fi|for ‸ in a; do b; done|while ‸; do a; done|a && ‸|a > ‸|g() ‸|if ‸
+case ‸ in a) b ;; esac|case a in ‸) b ;; esac|a=$((1 + ‸))|[[ a == ‸ ]]|a=$(‸)|while a; ‸""",
+    ),
+}
+MARKED = [(name, code) for name, (_, codes) in HOLES.items() for code in re.split("[|\n]", codes)]
+
+
+def shown(document, code, language, **how):
+    says = code.replace("‸", "<|cursor|>")
+    return accept(document, model_says=says, language=language, **how)
+
+
+@pytest.mark.parametrize("invoked", [False, True])
+@pytest.mark.parametrize(("language", "code"), MARKED)
+def test_the_marker_is_a_hole(language, code, invoked):
+    document = HOLES[language][0]
+    assert shown(document, code, language, invoked=invoked) == document.replace("‸", code)
+
+
+@pytest.mark.parametrize(("language", "code"), MARKED)
+def test_a_hole_excuses_no_other_fault(language, code):
+    fault = "a && && b; " if language == "shellscript" else "a = = = 1; "
+    assert shown(HOLES[language][0], fault + code, language) is None
+
+
+@pytest.mark.parametrize(
+    ("language", "line"),
+    [
+        ("python", "total = add(a=‸,"),
+        ("javascript", "for (‸) {"),
+        ("go", "if a > ‸ {"),
+        ("rust", "match ‸ {"),
+        ("lua", "for ‸ do"),
+        ("shellscript", "if ‸; then"),
+    ],
+)
+def test_the_first_line_of_a_statement_may_have_a_hole(language, line):
+    document = HOLES[language][0]
+    result = shown(document, f"{line}\n      a", language, multiline="never", invoked=False)
+    assert result == document.replace("‸", line)
+
+
+def test_a_cut_keeps_the_line_with_the_hole():
+    assert shown("a = 1\n‸\n", "b = c[‸]\nd = = 3", "python") == "a = 1\nb = c[‸]\n"
+
+
+ROOT = Path(__file__).parents[2]
+REAL_CODE = [
+    *sorted(ROOT.glob("tests/completion/samples/*")),
+    ROOT / "backends/replay.py",
+    ROOT / "editors/vscode/src/server.ts",
+    ROOT / "editors/nvim/lua/infilld/request.lua",
+    ROOT / "tests/support/watch_network.c",
+    ROOT / ".ci/run",
+]
+# Half of a pair is no thing that could be missing.
+HALVES = ("string_start", "string_end", "jsx_opening_element", "jsx_closing_element")
+
+
+@pytest.mark.parametrize("path", REAL_CODE, ids=lambda path: path.name)
+def test_any_node_of_real_code_may_be_the_hole(path):
+    language, code = id_for_file(path.name) or "shellscript", path.read_bytes()
+    nodes = [parser_for(language).parse(code).root_node]
+    assert not nodes[0].has_error
+    for node in nodes:
+        nodes += [child for child in node.named_children if child.type not in HALVES]
+    for node in random.Random(0).sample(nodes[1:], min(200 * FUZZ, len(nodes) - 1)):
+        before, after = code[: node.start_byte].decode(), code[node.end_byte :].decode()
+        draft = Suggestion(before + after, caret=len(before))
+        verdict = judge(draft, cursor_in("‸", language), is_cut_short=False, hit_limit=False)
+        assert verdict == Verdict(draft), f"{node.type}: {before[-40:]}‸{after[:40]}"
+
+
+@pytest.mark.parametrize(
+    ("name", "code"),
+    [
+        ("a.py", "items[‸]"),
+        ("a.py", "load(a=‸)"),
+        ("a.py", "lambda v: ‸"),
+        ("a.js", "{ a: ‸ };"),
+    ],
+)
+async def test_a_hole_over_lsp(editor, model_output, name, code):
+    model_output.write_text(code.replace("‸", "<|cursor|>"))
+    for invoked in (False, True):
+        assert (
+            await editor.open("x = ", name, id_for_file(name)).completed(invoked=invoked)
+            == f"x = {code}"
+        )

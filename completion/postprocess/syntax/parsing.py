@@ -8,7 +8,32 @@ _MAY_HOLD_BLOCKS = ("block", "_statement", "_definition", "_clause")
 
 
 def parses(parser: Parser, text: str) -> bool:
-    root = parser.parse(text.encode(errors="replace")).root_node
+    return _is_whole(parser.parse(text.encode(errors="replace")).root_node)
+
+
+class Reparser:
+    """Tries texts at one place. Only the code around that place is parsed again."""
+
+    def __init__(self, parser: Parser, before: str, after: str) -> None:
+        self._parser = parser
+        self._before = before.encode(errors="replace")
+        self._after = after
+        self._tree = parser.parse(self._before + after.encode(errors="replace"))
+
+    def parses(self, text: str, replaces: int) -> bool:
+        old, new, rest = (
+            part.encode(errors="replace")
+            for part in (self._after[:replaces], text, self._after[replaces:])
+        )
+        heads = (self._before, self._before + old, self._before + new)
+        start, old_end, new_end = map(len, heads)
+        points = [(head.count(b"\n"), len(head) - head.rfind(b"\n") - 1) for head in heads]
+        tree = self._tree.copy()
+        tree.edit(start, old_end, new_end, *points)
+        return _is_whole(self._parser.parse(self._before + new + rest, tree).root_node)
+
+
+def _is_whole(root: Node) -> bool:
     is_python = root.type == "module"
     return not root.has_error and (not is_python or _is_evenly_indented(root))
 

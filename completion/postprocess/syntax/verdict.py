@@ -8,7 +8,8 @@ from itertools import islice
 from tree_sitter import Parser
 
 from completion.postprocess import clean
-from completion.postprocess.syntax.parsing import parses
+from completion.postprocess.syntax import holes
+from completion.postprocess.syntax.parsing import Reparser, parses
 from completion.text.brackets import scan
 from completion.text.cursor import CursorContext
 from completion.text.grammars import parser_for
@@ -22,13 +23,8 @@ _TOP_LEVEL = re.compile(
     r"\n\n(?=[^\s)\]}])(?!(?:else|elif|except|finally|catch|end|fi|done|esac)\b)"
 )
 _MOST_CUTS = 12
-# What may finish a statement that goes on: inside its open brackets, and then after them.
-_SEQUELS = {
-    "python": (("", " x"), ("", ":")),
-    "lua": (("", " x", " end"), ("", " end", " then end", " do end")),
-    "shellscript": (("", " x"), ("", "; fi", "; done", "; then x; fi", "; do x; done")),
-}
-_SEQUELS_WITH_BRACES = (("", " x", " {}"), ("", ";", " {}"))
+# A broken draft fails with every filler. After so many parses, only the first two are tried.
+_MOST_PARSES = 48
 
 
 @dataclass(frozen=True)
@@ -49,7 +45,8 @@ def judge(
     region = _Region.at(cursor)
     if region is None or not (region.parses_with(draft) or region.was_whole_but_for_line):
         return Verdict(_with_closed_brackets(draft, cursor) if hit_limit else draft)
-    if region.parses_with(draft):
+    ends_in_hole = draft.caret is not None and not draft.text[draft.caret :].strip()
+    if region.parses_with(draft) or (ends_in_hole and region.could_go_on_after(draft)):
         return Verdict(draft)
     if hit_limit or region.was_whole:
         for shorter in _shorter(draft, cursor):
@@ -113,6 +110,8 @@ class _Region:
         self._cursor = cursor
         self._before = before
         self._after = after
+        self._reparser = Reparser(parser, before, after)
+        self._parse_count = 0
         self._verdicts: dict[Suggestion, bool] = {}
 
     @classmethod
@@ -128,7 +127,7 @@ class _Region:
 
     @cached_property
     def was_whole(self) -> bool:
-        return parses(self._parser, self._before + self._after)
+        return self._reparser.parses("", 0)
 
     @cached_property
     def was_whole_but_for_line(self) -> bool:
@@ -139,7 +138,7 @@ class _Region:
     def parses_with(self, draft: Suggestion) -> bool:
         if draft not in self._verdicts:
             shown = clean.fitted(draft, self._cursor)
-            self._verdicts[draft] = shown is not None and self._parses(shown.text, shown.replaces)
+            self._verdicts[draft] = shown is not None and self._parses(shown, [""])
         return self._verdicts[draft]
 
     def could_go_on_after(self, draft: Suggestion) -> bool:
@@ -148,9 +147,16 @@ class _Region:
             return True  # A decorator.
         still_open = scan(shown.text, self._cursor.language, nesting.open).open
         closers = "".join(opener.closer for opener in reversed(still_open) if nesting.owes(opener))
-        inside, outside = _SEQUELS.get(canonical_id(self._cursor.language_id), _SEQUELS_WITH_BRACES)
-        endings = [f"{inner}{closers}{outer}" for inner in inside for outer in outside]
-        return any(self._parses(shown.text + ending, shown.replaces) for ending in endings)
+        return self._parses(shown, holes.endings(self._cursor.language_id, closers))
 
-    def _parses(self, text: str, replaces: int) -> bool:
-        return parses(self._parser, self._before + text + self._after[replaces:])
+    def _parses(self, shown: Suggestion, endings: list[str]) -> bool:
+        """The caret marker is a hole: it is enough that something could be typed there."""
+        caret = len(shown.text) if shown.caret is None else shown.caret
+        fillers = [""] if shown.caret is None else holes.fillers(self._cursor.language_id)
+        for ending in endings:
+            for filler in fillers[: None if self._parse_count < _MOST_PARSES else 2]:
+                self._parse_count += 1
+                filled = shown.text[:caret] + filler + shown.text[caret:] + ending
+                if self._reparser.parses(filled, shown.replaces):
+                    return True
+        return False
