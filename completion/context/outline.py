@@ -4,15 +4,12 @@ import re
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 
+from completion.context.tagging import Tag, tags_in
+from completion.text.languages import language
 from completion.text.lines import depth
-from completion.text.names import DEFINITION, NAME, names_in, parts_of
+from completion.text.names import names_in, parts_of
 
-_PROSE = re.compile(r'(?s)""".*?"""|/\*.*?\*/|(?<!\S)(?://|#(?![a-z]))[^\n]*')
-_CONTAINER = re.compile(
-    r"\b(?:class|struct|enum|union|interface|trait|impl|module|namespace)\b[^(=]*(?:\(.*\))?[^;]*$|\btype\b.*\{$"
-)
-_OWN_FIELD = re.compile(r"\s*(?:self|this)\.(\w+)(?::[^=]+)? = ")
-_MODIFIERS = re.compile(r"\s*(?:(?:get|set|pub|override|protected|abstract|final|virtual) )*")
+_OWNERS = ("class", "interface", "module", "type")
 _LONGEST_SIGNATURE_LINES, _LONGEST_ENTRY = 10, 200
 
 
@@ -35,50 +32,37 @@ class Entry:
 
 @lru_cache(maxsize=48)
 def outline(text: str, language_id: str) -> list[Entry]:
-    lines = _PROSE.sub(lambda prose: "\n" * prose.group().count("\n"), text).split("\n")
-    entries: list[Entry] = []
-    owner, member_depth, end = None, 0, 0
-    for number, line in enumerate(lines):
-        if number < end or not NAME.search(line):
+    lines, comment = text.split("\n"), language(language_id).line_comment
+    entries: dict[int, Entry] = {}
+    # The definitions around this one. Indentation counts too, so a flat namespace owns nothing.
+    around: list[tuple[Tag, int]] = []
+    for tag in tags_in(text, language_id):
+        line = lines[tag.line]
+        if tag.line in entries:
             continue
-        if not line[0].isspace():
-            owner, member_depth = None, 0
-            if not (DEFINITION.match(line) or _CONTAINER.search(line)) or line[0] == "}":
-                continue
-        elif owner is None or line.lstrip().startswith(("@", "private ", "#")):
-            continue
-        elif depth(line) != (member_depth := member_depth or depth(line)):
-            if field := _OWN_FIELD.match(line):
-                entries.append(Entry(field[1], line.rstrip()[:_LONGEST_ENTRY], number, owner))
-            continue
-        end, signature = _signature(lines, number)
-        entries.append(Entry(_name_of(signature, lines, number), signature, number, owner))
-        if owner is None and _CONTAINER.search(signature):
-            owner = entries[-1]
-    return entries
+        while around and (around[-1][0].last_line < tag.line or around[-1][1] >= depth(line)):
+            around.pop()
+        # `self.x = ` belongs to the class around its method.
+        outer = around[:-1] if tag.kind == "attribute" else around
+        owner = entries.get(outer[-1][0].line) if outer and outer[-1][0].kind in _OWNERS else None
+        is_global = not around and (tag.kind == "constant" or not depth(line))
+        if is_global or (owner and not line.lstrip().startswith("private ")):
+            wrapped = lines[tag.line : tag.line + _LONGEST_SIGNATURE_LINES]
+            entries[tag.line] = Entry(tag.name, _signature(wrapped, comment), tag.line, owner)
+        around.append((tag, depth(line)))
+    return list(entries.values())
 
 
-def _signature(lines: list[str], start: int) -> tuple[int, str]:
-    """On one line, however it was wrapped. Also gives the line after it."""
-    text, end = lines[start].rstrip(), start + 1
-    last = min(start + _LONGEST_SIGNATURE_LINES, len(lines))
-    while end < last and (
+def _signature(lines: list[str], comment: str | None) -> str:
+    """On one line, however it was wrapped."""
+    code = (re.sub(r"\s/\*.*?\*/", "", line.split(f" {comment} ")[0]).rstrip() for line in lines)
+    text = next(code)
+    while (
         text.count("(") > text.count(")")
         or text.endswith("<")
         or (text.endswith(",") and text.count("<") > text.count(">"))
-    ):
-        more = lines[end].strip()
+    ) and (line := next(code, None)) is not None:
+        more = line.strip()
         is_edge = text.endswith(("(", "<")) or more.startswith((")", ">"))
-        text, end = (text.rstrip(",") + more if is_edge else f"{text} {more}"), end + 1
-    return end, text[:_LONGEST_ENTRY]
-
-
-def _name_of(signature: str, lines: list[str], start: int) -> str:
-    if signature.startswith("typedef") and signature.endswith("{"):
-        closing = (line for line in lines[start : start + 80] if line.startswith("}"))
-        signature = next(closing, signature)
-    if definition := DEFINITION.match(signature) or DEFINITION.match(signature.lstrip()):
-        return definition[definition.lastindex or 0]
-    # A member. Its name comes last before its parameters, type or value.
-    names = re.findall(r"\w+", re.split(r"[(:=;<\[]", _MODIFIERS.sub("", signature, 1))[0])
-    return str(names[-1]) if names else ""
+        text = text.rstrip(",") + more if is_edge else f"{text} {more}".rstrip()
+    return text[:_LONGEST_ENTRY]

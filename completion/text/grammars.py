@@ -2,6 +2,7 @@
 
 from functools import cache
 from importlib import import_module
+from pathlib import Path
 
 from tree_sitter import Language, Parser
 
@@ -27,3 +28,12 @@ def parser_for(language_id: str) -> Parser | None:
 @cache
 def _load(wheel: str, function: str) -> Language:
     return Language(getattr(import_module(f"tree_sitter_{wheel}"), function)())
+
+
+def tags_query(language_id: str) -> str:
+    """The wheel's `tags.scm` if it has one, and ours, which adds such as fields and constants."""
+    wheel, _ = _GRAMMARS[canonical_id(language_id)]
+    theirs = getattr(import_module(f"tree_sitter_{wheel}"), "TAGS_QUERY", "")
+    ours = (Path(__file__).with_name("queries") / f"{wheel}.scm").read_text(encoding="utf-8")
+    # TypeScript's only adds to JavaScript's.
+    return theirs + ours + (tags_query("javascript") if wheel == "typescript" else "")

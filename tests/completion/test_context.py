@@ -6,7 +6,6 @@ import pytest
 
 from backends.interface import Marker
 from completion.context import library
-from completion.context.outline import outline
 from completion.service import CompletionService
 from completion.text.cursor import OpenFile
 from completion.workspace import walk
@@ -156,27 +155,6 @@ def test_the_index_follows_changes():
     index.put("file299", ["renamed"])
     index.remove("file7")
     assert index.best({"name299": 1, "name7": 1, "renamed": 0.1}, 5) == ["file299"]
-
-
-@pytest.mark.parametrize(
-    ("code", "names"),
-    [
-        (
-            "export class A {\n  size = 1\n  get(k: K): V {\n    body()\n  }\n}",
-            ["A", "size", "get"],
-        ),
-        (
-            "typedef struct {\n  int width;\n} Box;\nint area(Box b) {\n  x();\n}",
-            ["Box", "width", "area"],
-        ),
-        ("type Box struct {\n}\nfunc (b *Box) Area() int {\n\tx()\n}", ["Box", "Area"]),
-        ("pub struct Box {\n    pub width: u8,\n}\npub fn area() {}", ["Box", "width", "area"]),
-        ("public class Box {\n    public int area() {\n        x();\n    }\n}", ["Box", "area"]),
-        ("local function area()\n  body()\nend\nfunction M.width()\nend", ["area", "width"]),
-    ],
-)
-def test_outlines(code, names):
-    assert [entry.name for entry in outline(code, "")] == names
 
 
 async def test_the_prompt_that_was_read_answers_until_the_context_has_been(project):

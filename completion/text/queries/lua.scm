@@ -1,0 +1,1 @@
+(assignment_statement (variable_list . name: (_) @name)) @definition.variable
