@@ -32,6 +32,7 @@ WRITTEN_WITH = {
     "no final newline": lambda text: text.removesuffix("\n"),
 }
 VARIANTS = SAVED_AS | WRITTEN_WITH
+LEGACY = [("cp1252", "Grüße, schöne Welt"), ("shift_jis", "こんにちは、世界")]
 
 
 def as_lf(text):
@@ -111,11 +112,26 @@ async def test_a_snippet_keeps_the_byte_order_mark(editor, model_output):
     assert await editor.open("\ufeffx = ").completed() == "\ufeffx = f(‸)"
 
 
-@pytest.mark.parametrize("encoding", ["cp1252", "shift_jis", "utf-16-le"])
-def test_another_encoding_is_refused_by_name(at_caret, encoding):
-    done = at_caret("complete", "# § 3\nx = ‸", encoding)
+@pytest.mark.parametrize(("encoding", "words"), LEGACY)
+def test_a_legacy_encoding_from_the_command_line(at_caret, model_output, encoding, words):
+    model_output.write_text("1")
+    drawn = f'greet("{words}", ‸)\n'
+    assert drawn_result(at_caret("complete", drawn, encoding)) == drawn.replace("‸", "1‸")
+
+
+@pytest.mark.parametrize(("encoding", "words"), LEGACY)
+def test_a_legacy_source_is_context(at_caret, tiny_model, project, encoding, words):
+    signature = f'def greet_user(text="{words}"):'
+    (project / "greetings.py").write_bytes(f"{signature}\n    pass\n".encode(encoding))
+    drawn = "from greetings import greet_user\ngreet_user(‸"
+    done = at_caret("prompt", drawn, flags=("--model", tiny_model))
+    assert signature in json.loads(done.stdout)["text"]
+
+
+def test_a_binary_file_is_refused(at_caret):
+    done = at_caret("complete", "\x7fELF\x02\x01\x01\0\0\0\xff‸", "latin-1")
     assert (done.returncode, done.stdout) == (1, "")
-    assert re.fullmatch(r"infilld: main.py is .*UTF-.*Save it as UTF-8.\n", done.stderr)
+    assert re.fullmatch(r"infilld: main.py is binary.*\n", done.stderr)
 
 
 @pytest.mark.parametrize("name", ["my app/[id] (1).py", "a:1:2/b:3.py", "Ünï/漢字 #1?%41.py"])

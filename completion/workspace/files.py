@@ -1,17 +1,11 @@
 """Reading text files as people have them."""
 
-import codecs
 import stat
+from contextlib import suppress
 from pathlib import Path
 
-# UTF-32 comes first, for its little-endian mark starts with UTF-16's.
-_MARKS = (
-    (codecs.BOM_UTF32_LE, "utf-32"),
-    (codecs.BOM_UTF32_BE, "utf-32"),
-    (codecs.BOM_UTF16_LE, "utf-16"),
-    (codecs.BOM_UTF16_BE, "utf-16"),
-    (codecs.BOM_UTF8, "utf-8-sig"),
-)
+# These are spelled in ASCII bytes, so valid UTF-8 could be taken for them.
+_ESCAPED = ("iso2022_jp_2", "iso2022_jp_2004", "iso2022_jp_ext")
 
 
 class UnreadableError(Exception):
@@ -29,14 +23,17 @@ def read_text(path: Path, max_bytes: int) -> str:
         data = path.read_bytes()
     except OSError as error:
         raise UnreadableError(f"Cannot read {path}: {error.strerror}. Check the path.") from error
-    encoding = next((name for mark, name in _MARKS if data.startswith(mark)), "utf-8")
-    try:
-        text = data.decode(encoding)
-    except UnicodeDecodeError as error:
-        raise UnreadableError(
-            f"{path} is not valid {encoding.removesuffix('-sig').upper()} (at byte {error.start});"
-            " it may be in a legacy encoding such as Windows-1252. Save it as UTF-8."
-        ) from error
-    if "\0" in text:
-        raise UnreadableError(f"{path} is binary, or UTF-16 without a BOM. Save it as UTF-8.")
-    return text
+    import chardet  # Not before it is needed: `initialize` must not wait for it.
+
+    found = chardet.detect(
+        data,
+        encoding_era=chardet.EncodingEra.MODERN_WEB,
+        exclude_encodings=_ESCAPED,
+        max_bytes=len(data) + 1,
+        prefer_superset=True,
+    )
+    # It names none for ASCII with control characters, such as a script's colour codes.
+    with suppress(UnicodeDecodeError):
+        if "\0" not in (text := data.decode(found["encoding"] or "ascii")):
+            return text
+    raise UnreadableError(f"{path} is binary, or damaged text. Name a text file, or save it anew.")
