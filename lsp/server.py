@@ -11,7 +11,7 @@ from lsprotocol import types
 
 from lsp.capabilities import capabilities, encoding_for
 from lsp.rpc.connection import Connection
-from lsp.rpc.transport import BrokenFrameError, Skipped, read_messages
+from lsp.rpc.transport import BrokenFrameError, read_messages
 from lsp.service import StartService
 
 if TYPE_CHECKING:
@@ -52,7 +52,7 @@ class Server:
     def _on_loop(self, callback: Callable[..., None], *arguments: object) -> None:
         self._loop.call_soon_threadsafe(callback, *arguments)
 
-    def _receive(self, body: bytes | Skipped) -> None:
+    def _receive(self, body: bytes) -> None:
         self._connection.receive(body)
         if self._client and not self._session:
             # Only now, so that the reply to `initialize` waits for none of its imports.

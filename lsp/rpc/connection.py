@@ -5,13 +5,14 @@ import json
 import logging
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
+from contextlib import suppress
 from functools import partial
 from typing import Any, BinaryIO, Literal, TypeVar
 
 from lsprotocol import converters, types
 from pygls import exceptions
-from pygls.protocol import JsonRPCProtocol
+from pygls.io_ import StdoutWriter
+from pygls.protocol import JsonRPCProtocol, JsonRPCResponseMessage
 from pygls.server import JsonRPCServer
 
 from lsp.rpc.transport import MAX_MESSAGE_BYTES, Skipped
@@ -20,34 +21,14 @@ log = logging.getLogger(__name__)
 
 Params = TypeVar("Params")
 
-_CARRY_TEXT = (types.TEXT_DOCUMENT_DID_OPEN, types.TEXT_DOCUMENT_DID_CHANGE)
+# U+FFFD takes its place: it is as wide in every position encoding, and can be encoded.
 _SURROGATE = re.compile("[\ud800-\udfff]")
 
 
-def _well_formed(text: str) -> str:
-    """U+FFFD is as wide as a lone surrogate in every encoding, and can be encoded."""
-    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)
-
-
-@dataclass(frozen=True)
-class _Route:
-    params_type: Any
-    handler: Callable[[Any], object]
-
-
-class _Outlet:
-    def __init__(self, stream: BinaryIO) -> None:
-        self._stream = stream
-
+class _Writer(StdoutWriter):
     def write(self, data: bytes) -> None:
-        try:
-            self._stream.write(data)
-            self._stream.flush()
-        except OSError:
-            log.debug("The editor has stopped reading")
-
-    def close(self) -> None:
-        self._stream.close()
+        with suppress(OSError):  # The editor has stopped reading.
+            super().write(data)
 
 
 class Connection(JsonRPCProtocol):
@@ -60,114 +41,102 @@ class Connection(JsonRPCProtocol):
         converter = converters.get_converter()
         converter.register_structure_hook(str, lambda value, _: _well_formed(str(value)))
         super().__init__(JsonRPCServer(JsonRPCProtocol, lambda: converter), converter)
-        self.set_writer(_Outlet(outgoing))
+        self.set_writer(_Writer(outgoing))
         # It logs whole messages, and those hold the user's code.
         logging.getLogger("pygls").setLevel(logging.CRITICAL + 1)
         self.phase: Literal["new", "running", "shut down"] = "new"
         # Called with the URI of a document whose text was in a skipped message.
         self.on_lost_text: Callable[[str], None] = lambda _: None
-        self._routes: dict[str, _Route] = {}
+        self._structure = converter.structure
+        self._routes: dict[str, tuple[Any, Callable[[Any], object]]] = {}
+        self._tasks: dict[int | str | None, asyncio.Task[object]] = {}
         self.on(types.CANCEL_REQUEST, types.CancelParams, self._cancel)
 
     def on(self, method: str, params: type[Params], handler: Callable[[Params], object]) -> None:
-        self._routes[method] = _Route(params, handler)
+        self._routes[method] = params, handler
 
     def on_bare(self, method: str, handler: Callable[[], object]) -> None:
-        self._routes[method] = _Route(Any, lambda _: handler())
+        self._routes[method] = Any, lambda _: handler()
 
-    def receive(self, body: bytes | Skipped) -> None:
+    def receive(self, body: bytes) -> None:
         if isinstance(body, Skipped):
-            self._on_skipped(body)
+            self._on_skipped(*map(body.value_of, ("id", "method", "uri")))
             return
         try:
             message = json.loads(body.decode(errors="replace"))
         except (ValueError, RecursionError):
-            self._refuse(None, exceptions.JsonRpcParseError())
+            self._reply(None, exceptions.JsonRpcParseError())
             return
         match message:
             case {"method": str(method), "id": int() | str() as id_}:
-                self._on_request(id_, method, message.get("params"))
+                self._reply(id_, self._call(method, message.get("params")))
             case {"method": str(method)} if "id" not in message:
-                self._on_notification(method, message.get("params"))
+                outcome = self._call(method, message.get("params"))
+                if isinstance(outcome, exceptions.JsonRpcInvalidParams):
+                    log.warning("Ignored %s: its params are invalid", method)
+            case {"id": int() | str() as id_, "error": error} if error:
+                refusal = types.ResponseError(types.LSPErrorCodes.RequestFailed, "Refused")
+                self.handle_message(types.ResponseErrorMessage(id_, refusal))  # type: ignore[arg-type]
             case {"id": int() | str() as id_} if "result" in message or "error" in message:
-                self._on_response(id_, message)
+                self.handle_message(JsonRPCResponseMessage(id_, "2.0", message.get("result")))
             case {"id": int() | str() as id_}:
-                self._refuse(id_, exceptions.JsonRpcInvalidRequest())
+                self._reply(id_, exceptions.JsonRpcInvalidRequest())
             case {"error": _}:
                 log.warning("The editor could not read a message")
             case _:
-                self._refuse(None, exceptions.JsonRpcInvalidRequest())
+                self._reply(None, exceptions.JsonRpcInvalidRequest())
 
-    def _on_skipped(self, message: Skipped) -> None:
+    def _on_skipped(self, id_: int | str | None, method: object, uri: object) -> None:
         refusal = f"A message is over the limit of {MAX_MESSAGE_BYTES >> 20} MB"
         log.warning("%s, and was skipped.", refusal)
-        id_, method, uri = map(message.value_of, ("id", "method", "uri"))
         if id_ is not None or method is None:
-            self._refuse(id_, exceptions.JsonRpcInvalidRequest(refusal))
-        elif isinstance(uri, str) and method in _CARRY_TEXT:
-            self.on_lost_text(uri)
-
-    def _on_request(self, id_: int | str, method: str, params: object) -> None:
-        try:
-            result = self._call(method, params)
-        except Exception as error:
-            self._refuse(id_, error)
-            return
-        if isinstance(result, asyncio.Task):
-            self._request_futures[id_] = result  # type: ignore[assignment]
-            result.add_done_callback(partial(self._reply, id_))
-        else:
-            self._send_response(id_, result)
-
-    def _on_notification(self, method: str, params: object) -> None:
-        try:
-            self._call(method, params)
-        except exceptions.JsonRpcInvalidParams:
-            log.warning("Ignored %s: its params are invalid", method)
-        except exceptions.JsonRpcException as error:
-            log.debug("Ignored %s: %s", method, error)
-        except Exception:
-            log.exception("Could not handle %s", method)
-
-    def _on_response(self, id_: int | str, message: dict[str, Any]) -> None:
-        if isinstance(self._request_futures.get(id_), asyncio.Task):
-            return
-        refusal = types.ResponseError(types.LSPErrorCodes.RequestFailed, "The editor refused")
-        self._handle_response(id_, message.get("result"), refusal if message.get("error") else None)
+            self._reply(id_, exceptions.JsonRpcInvalidRequest(refusal))
+        elif uri and method in (types.TEXT_DOCUMENT_DID_OPEN, types.TEXT_DOCUMENT_DID_CHANGE):
+            self.on_lost_text(str(uri))
 
     def _call(self, method: str, params: object) -> object:
-        self._check_phase(method)
-        route = self._routes.get(method)
-        if route is None:
-            raise exceptions.JsonRpcMethodNotFound.of(method)
+        """The handler's result, or the error that takes its place."""
+        if self.phase == "new" and method not in (types.INITIALIZE, types.EXIT):
+            return exceptions.JsonRpcServerNotInitialized()
+        is_late = self.phase == "shut down" or (self.phase, method) == ("running", types.INITIALIZE)
+        if is_late and method != types.EXIT:
+            return exceptions.JsonRpcInvalidRequest(f"The server is already {self.phase}")
+        if method not in self._routes:
+            return exceptions.JsonRpcMethodNotFound.of(method)
+        params_type, handler = self._routes[method]
         try:
-            structured = self._converter.structure(params, route.params_type)
-        except Exception as error:
-            raise exceptions.JsonRpcInvalidParams(f"Invalid params for {method}") from error
-        return route.handler(structured)
-
-    def _check_phase(self, method: str) -> None:
-        if method == types.EXIT:
-            return
-        if self.phase == "new" and method != types.INITIALIZE:
-            raise exceptions.JsonRpcServerNotInitialized
-        if self.phase == "shut down" or (self.phase == "running" and method == types.INITIALIZE):
-            raise exceptions.JsonRpcInvalidRequest(f"The server is already {self.phase}")
+            params = self._structure(params, params_type)
+        except Exception:
+            return exceptions.JsonRpcInvalidParams(f"Invalid params for {method}")
+        return _outcome(partial(handler, params))
 
     def _cancel(self, params: types.CancelParams) -> None:
-        self._handle_cancel_notification(params.id)
+        if task := self._tasks.get(params.id):
+            task.cancel()
 
-    def _reply(self, id_: int | str, task: asyncio.Task[object]) -> None:
-        self._request_futures.pop(id_, None)
-        if task.cancelled():
-            self._refuse(id_, exceptions.JsonRpcRequestCancelled("Cancelled or superseded"))
-        elif error := task.exception():
-            self._refuse(id_, error)
+    def _reply(self, id_: int | str | None, outcome: object) -> None:
+        self._tasks.pop(id_, None)
+        if isinstance(outcome, asyncio.Task):
+            self._tasks[id_] = outcome
+            outcome.add_done_callback(lambda task: self._reply(id_, _outcome(task.result)))
+        elif isinstance(outcome, exceptions.JsonRpcException):
+            # Private, but pygls has no public way to reply outside its own dispatch.
+            self._send_data({"jsonrpc": "2.0", "id": id_, "error": outcome.to_response_error()})
         else:
-            self._send_response(id_, task.result())
+            self._send_data({"jsonrpc": "2.0", "id": id_, "result": outcome})
 
-    def _refuse(self, id_: int | str | None, error: BaseException) -> None:
-        if not isinstance(error, exceptions.JsonRpcException):
-            log.error("A request failed", exc_info=error)
-            error = exceptions.JsonRpcInternalError(f"{type(error).__name__}; see the server's log")
-        self._send_data({"jsonrpc": "2.0", "id": id_, "error": error.to_response_error()})
+
+def _outcome(run: Callable[[], object]) -> object:
+    try:
+        return run()
+    except asyncio.CancelledError:
+        return exceptions.JsonRpcRequestCancelled("Cancelled or superseded")
+    except exceptions.JsonRpcException as error:
+        return error
+    except Exception as error:
+        log.exception("Could not handle a message")
+        return exceptions.JsonRpcInternalError(f"{type(error).__name__}; see the server's log")
+
+
+def _well_formed(text: str) -> str:
+    return text if text.isascii() else _SURROGATE.sub("\ufffd", text)

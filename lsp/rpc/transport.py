@@ -5,13 +5,10 @@ import os
 import re
 import sys
 from collections.abc import Iterator
-from dataclasses import dataclass
 from io import BufferedReader
 from typing import BinaryIO
 
 MAX_MESSAGE_BYTES = 128 * 2**20
-# A longer message is skipped, up to this. Beyond, its length is more likely wrong than true.
-_MOST_SKIPPED_BYTES = 512 * 2**20
 _PIECE_BYTES, _END_BYTES = 2**20, 2**14
 
 _HEADER = re.compile(rb"([\w-]+): *(.*?)\s*\n")
@@ -23,14 +20,11 @@ class BrokenFrameError(Exception):
     """After it, the start of the next message cannot be found."""
 
 
-@dataclass(frozen=True)
-class Skipped:
-    """A message over the limit. Its bulk is a text, so all else is in its first and last bytes."""
-
-    ends: bytes
+class Skipped(bytes):
+    """The first and last bytes of a message over the limit. What lies between is a text."""
 
     def value_of(self, key: str) -> int | str | None:
-        found = re.search(rb'"%b"\s*:\s*(-?\d+|"(?:[^"\\]|\\.)*")' % key.encode(), self.ends)
+        found = re.search(rb'"%b"\s*:\s*(-?\d+|"(?:[^"\\]|\\.)*")' % key.encode(), self)
         try:
             return json.loads(found[1]) if found else None
         except ValueError:
@@ -45,7 +39,7 @@ def claim_stdio() -> tuple[BufferedReader, BinaryIO]:
     return incoming, outgoing
 
 
-def read_messages(stream: BufferedReader) -> Iterator[bytes | Skipped]:
+def read_messages(stream: BufferedReader) -> Iterator[bytes]:
     while (length := _read_headers(stream)) is not None:
         pieces = _read_body(stream, length)
         yield b"".join(pieces) if length <= MAX_MESSAGE_BYTES else _skip(pieces)
@@ -62,17 +56,10 @@ def _read_headers(stream: BufferedReader) -> int | None:
         elif line.strip():
             raise BrokenFrameError("expected a header; the last Content-Length may be wrong")
         elif has_begun:
-            return _checked_length(length)
+            if not length.isdigit():
+                raise BrokenFrameError("a message has no valid Content-Length")
+            return int(length)
     return None
-
-
-def _checked_length(value: bytes) -> int:
-    if not value.isdigit():
-        raise BrokenFrameError("a message has no valid Content-Length")
-    if int(value) > _MOST_SKIPPED_BYTES:
-        limit_mb = MAX_MESSAGE_BYTES >> 20
-        raise BrokenFrameError(f"a Content-Length is far over the limit of {limit_mb} MB")
-    return int(value)
 
 
 def _read_body(stream: BufferedReader, length: int) -> Iterator[bytes]:

@@ -78,7 +78,7 @@ async def test_exit_without_shutdown(editor):
     [
         b"Content-Length: 2\r\n\r\n{}{}\r\n",
         b"Content-Length: 9000\r\n\r\n{}Content-Length: 2\r\n\r\n{}",
-        b"Content-Length: 99999999999\r\n\r\n",
+        b"Content-Length: 99999999999\r\n\r\n{}Content-Length: 2\r\n\r\n{}",
         b"Content-Length: -1\r\n\r\n",
         b"Content-Length: x\r\n\r\n",
         b"Accept: all\r\n\r\n",
