@@ -41,7 +41,9 @@ async def test_the_lookup_is_never_passed_off_as_the_model(start_editor, hub):
 
 async def test_a_named_model_has_no_fallback(start_editor, hub):
     editor = await start_editor("--model", "qwen2.5-coder-7b", env=hub.env)
-    assert "403" in (await editor.until(state="error"))["message"]
+    message = (await editor.until(state="error"))["message"]
+    assert "403" in message
+    assert "--" not in message
     assert await editor.open(REPEATED).ask() == []
 
 
@@ -76,8 +78,20 @@ async def test_a_killed_download_resumes(infilld, hub):
     assert (done.stdout, model.read_bytes()) == (f"{model}\n", hub.content)
     assert "100%" in done.stderr
     assert hub.download_starts[-1] > 0
-    [chosen] = [row for row in infilld("models", **hub.env).stdout.splitlines() if "auto" in row]
-    assert chosen.startswith("qwen2.5-coder-3b")
+
+
+def test_a_download_asks_the_hub_for_its_file_and_nothing_else(infilld, hub):
+    hub.content = b"GGUF and more"
+    assert infilld("models", "pull", "hf:owner/repo/model.gguf", **hub.env).returncode == 0
+    assert {path for _, path, _ in hub.requests} == {"/owner/repo/resolve/main/model.gguf"}
+
+
+@pytest.mark.parametrize(("size", "is_chosen"), [("7b", True), ("3b", False)])
+def test_auto_takes_a_model_on_disk_unless_it_is_non_commercial(infilld, hub, size, is_chosen):
+    hub.content = b"GGUF and more"
+    infilld("models", "pull", f"qwen2.5-coder-{size}", **hub.env)
+    [row] = [row for row in infilld("models", **hub.env).stdout.splitlines() if "downloaded" in row]
+    assert ("auto" in row) == is_chosen
 
 
 @pytest.mark.parametrize(

@@ -19,6 +19,7 @@ class Hub(ThreadingHTTPServer):
         self.flowing = threading.Event()
         self.flowing.set()
         self.stall_at = 0
+        # The method, the path and the first byte wanted.
         self.requests = []
         self.cache = folder / "cache"
         self.env = {
@@ -32,7 +33,7 @@ class Hub(ThreadingHTTPServer):
 
     @property
     def download_starts(self):
-        return [start for method, start in self.requests if method == "GET"]
+        return [start for method, _, start in self.requests if method == "GET"]
 
     def handle_error(self, request, client_address):
         """Tests kill clients in the middle of a download."""
@@ -53,8 +54,7 @@ class _Handler(BaseHTTPRequestHandler):
     def _send_headers(self):
         hub = self.server
         start = int(self.headers.get("Range", "bytes=0-")[6:].partition("-")[0])
-        if "/resolve/" in self.path:
-            hub.requests.append((self.command, start))
+        hub.requests.append((self.command, self.path, start))
         if hub.content is None or "/resolve/" not in self.path:
             return self.send_error(403)
         size = hub.claimed_size or len(hub.content)

@@ -8,13 +8,14 @@ from backends.local.models.hub import on_disk
 from backends.local.models.presets import PRESETS, Preset
 
 # The 3B model is never picked for the user, since its licence forbids commercial use.
-_SMALL, _MEDIUM, _LARGE = (PRESETS[f"qwen2.5-coder-{size}"] for size in ("0.5b", "1.5b", "7b"))
+_CANDIDATES = [PRESETS[f"qwen2.5-coder-{size}"] for size in ("0.5b", "1.5b", "7b")]
+_SMALL, _MEDIUM, _LARGE = _CANDIDATES
 
 
 def automatic_choice() -> Preset:
     """A model on disk beats a download: the largest that suits, else the smallest."""
     suited = _suited_to_hardware()
-    held = [preset for preset in PRESETS.values() if on_disk(preset.file)]
+    held = [preset for preset in _CANDIDATES if on_disk(preset.file)]
     suitable = [preset for preset in held if preset.gigabytes <= suited.gigabytes]
     return suitable[-1] if suitable else next(iter(held), suited)
 

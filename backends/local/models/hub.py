@@ -43,7 +43,8 @@ def download(file: HubFile, progress: Progress) -> Path:
     except Exception as error:
         raise BackendError(
             f"Cannot download {file.repository}/{file.filename} ({_reason(error)})."
-            " Try again later, or pass --model with the path of a .gguf file."
+            " Try again later, or set model to the path of a .gguf file.",
+            setting="model",
         ) from error
 
 
@@ -53,10 +54,12 @@ def _home(file: HubFile) -> Path:
 
 def _download(file: HubFile, progress: Progress) -> Path:
     from filelock import FileLock, Timeout
-    from huggingface_hub import get_hf_file_metadata, hf_hub_url
+    from huggingface_hub import constants, get_hf_file_metadata, hf_hub_url
     from huggingface_hub.file_download import http_get
     from huggingface_hub.utils import build_hf_headers, disable_progress_bars
 
+    # Else it fetches a list of coding agents, to tell the hub which one it runs under.
+    constants.HF_HUB_DISABLE_TELEMETRY = True
     disable_progress_bars()
     logging.getLogger("huggingface_hub").setLevel(logging.ERROR)
     url = hf_hub_url(file.repository, file.filename)
@@ -114,7 +117,8 @@ class _Part:
         if missing + _SPARE_BYTES > free:
             raise BackendError(
                 f"{self._home.name} needs {missing / 1e9:.1f} GB more, but {self._home.parent} has"
-                f" {free / 1e9:.1f} GB free. Free some disk space, or choose a smaller model."
+                f" {free / 1e9:.1f} GB free. Free some disk space, or choose a smaller model.",
+                setting="model",
             )
         self.show()
         return cast(BinaryIO, _WatchedFile(self._path, self.show))
