@@ -1,11 +1,11 @@
 """Which GPUs the machine has, and what the installed llama.cpp was built for."""
 
 import importlib.util
-import re
-import shutil
-import subprocess
+from contextlib import ExitStack, suppress
 from dataclasses import dataclass
 from pathlib import Path
+
+import pynvml
 
 _PCI_DEVICES = Path("/sys/bus/pci/devices")
 _BUILDS = {"cuda": "CUDA", "metal": "Metal", "hip": "ROCm", "vulkan": "Vulkan", "sycl": "SYCL"}
@@ -30,18 +30,21 @@ def build_kind() -> str:
 
 def nvidia_gpus() -> list[NvidiaGpu]:
     """Those that have a working driver."""
-    program = shutil.which("nvidia-smi")
-    # A relative one was found in the current folder, which may be a stranger's repository.
-    if not program or not Path(program).is_absolute():
-        return []
-    query = [program, "--query-gpu=name,memory.total", "--format=csv,noheader,nounits"]
-    try:
-        done = subprocess.run(query, stdin=subprocess.DEVNULL, capture_output=True, timeout=10)
-    except (OSError, subprocess.TimeoutExpired):
-        return []
-    lines = done.stdout.decode(errors="replace") if done.returncode == 0 else ""
-    rows = re.findall(r"^(\S[^,\n]*),? *(\d*)", lines, re.MULTILINE)
-    return [NvidiaGpu(name.strip(), int(total or 0)) for name, total in rows]
+    with suppress(pynvml.NVMLError), ExitStack() as driver:
+        pynvml.nvmlInit()
+        driver.callback(pynvml.nvmlShutdown)
+        return [
+            NvidiaGpu(pynvml.nvmlDeviceGetName(gpu), _total_mb(gpu))
+            for gpu in map(pynvml.nvmlDeviceGetHandleByIndex, range(pynvml.nvmlDeviceGetCount()))
+        ]
+    return []
+
+
+def _total_mb(gpu: object) -> int:
+    """0 for one that shares the main memory, and so tells none."""
+    with suppress(pynvml.NVMLError):
+        return int(pynvml.nvmlDeviceGetMemoryInfo(gpu).total) >> 20
+    return 0
 
 
 def has_nvidia_card() -> bool:
