@@ -1,1 +1,1 @@
-"""Engines that turn prompts into bytes. Only they hold a vocabulary."""
+"""Backends turn prompts into bytes. Only they hold a vocabulary."""

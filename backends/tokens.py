@@ -54,6 +54,9 @@ class TokenEncoder:
         self._parts_of = lru_cache(_CACHED_TEXTS)(self._split)
         self._cached: OrderedDict[str, list[int]] = OrderedDict()
 
+    def ids_of(self, spellings: Iterable[str]) -> list[int]:
+        return [self.markers[each] for each in spellings if each in self.markers]
+
     async def count(self, texts: Sequence[str]) -> list[int]:
         return [len(await self._tokens_of(text, leading_space=False)) for text in texts]
 

@@ -14,7 +14,7 @@ from backends.interface import BackendError
 from backends.logs import start_log
 from infilld import __version__
 from infilld.errors import CommandError
-from infilld.flags import Flags
+from infilld.flags import Flags, with_flag_hint
 
 Command = Callable[..., int]
 
@@ -132,7 +132,7 @@ def run() -> NoReturn:
     except CommandError as error:
         status = _fail(str(error), error.exit_status)
     except BackendError as error:
-        status = _fail(str(error), 1)
+        status = _fail(with_flag_hint(str(error), error.setting), 1)
     except click.Abort:
         status = 130
     for stream in (sys.stdout, sys.stderr):

@@ -10,7 +10,7 @@ from backends.interface import BackendStatus, Report
 from completion.service import CompletionService
 from infilld.backend_choice import BackendChoice
 from infilld.errors import CommandError
-from infilld.flags import Flags
+from infilld.flags import Flags, with_flag_hint
 from infilld.settings import layer
 from infilld.settings.sources import Resolved, Sources
 from infilld.wiring import options_of
@@ -36,22 +36,22 @@ async def completer_at(root: Path, flags: Flags, report: Report) -> CompletionSe
     return completer
 
 
-def show_condition(condition: BackendStatus) -> None:
+def show_condition(status: BackendStatus) -> None:
     """A failure with nothing to stand in is left to the error that follows it."""
-    show_download(condition)
-    if condition.message and (
-        condition.phase == "ready" or (condition.phase == "failed" and condition.stand_in)
+    show_download(status)
+    if status.message and (
+        status.phase == "ready" or (status.phase == "failed" and status.stand_in)
     ):
-        warn(condition.message)
+        warn(with_flag_hint(status.message, status.setting))
 
 
-def show_download(condition: BackendStatus) -> None:
-    percent = condition.percent
+def show_download(status: BackendStatus) -> None:
+    percent = status.percent
     if percent is not None and sys.stderr.isatty():
         bar = f"{'█' * (percent // 5):░<20}"
-        click.echo(f"\r{condition.message} {bar} {percent}%", nl=percent == 100, err=True)
+        click.echo(f"\r{status.message} {bar} {percent}%", nl=percent == 100, err=True)
     elif percent is not None and percent % 10 == 0:
-        warn(f"{condition.message}: {percent}%")
+        warn(f"{status.message}: {percent}%")
 
 
 def warn(message: str) -> None:

@@ -1,11 +1,11 @@
 import os
+import socket
+from contextlib import chdir, suppress
 
 import pytest
 from hypothesis import settings
 
-from backends.daemon.address import Address
-from backends.daemon.messages import Call, encode
-from infilld import __version__
+from backends.daemon.messages import STOP_LINE
 from tests.support.mutation import FUZZ
 
 pytest_plugins = ["tests.support.hub", "tests.support.models", "tests.support.servers"]
@@ -23,8 +23,11 @@ def private_settings(tmp_path_factory, monkeypatch):
         if name.startswith("INFILLD_") and not name.startswith("INFILLD_TEST_"):
             monkeypatch.delenv(name)
     monkeypatch.setenv("XDG_CONFIG_HOME", str(tmp_path_factory.mktemp("config")))
-    monkeypatch.setenv("INFILLD_RUNTIME_DIR", str(tmp_path_factory.mktemp("runtime")))
+    runtime = tmp_path_factory.mktemp("runtime")
+    monkeypatch.setenv("INFILLD_RUNTIME_DIR", str(runtime))
     yield
-    if engine := Address.of(__version__).connect():
-        with engine:
-            engine.sendall(encode(Call(0, "stop")))
+    for path in runtime.glob("*.sock"):
+        # From inside, since a socket's path must be short.
+        with chdir(runtime), socket.socket(socket.AF_UNIX) as engine, suppress(OSError):
+            engine.connect(path.name)
+            engine.sendall(STOP_LINE)

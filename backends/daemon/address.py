@@ -1,5 +1,7 @@
 """Where the engine's socket is. Only its user can open it."""
 
+import asyncio
+import hashlib
 import os
 import socket
 import sys
@@ -9,31 +11,44 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 
+from backends.daemon.messages import MAX_LINE_BYTES
 from backends.interface import BackendError
 
 IS_SUPPORTED = sys.platform != "win32"
 
+Streams = tuple[asyncio.StreamReader, asyncio.StreamWriter]
+
 _LONGEST_SOCKET_PATH = 100
-_FIX = "Set INFILLD_RUNTIME_DIR to a private folder, or pass --standalone."
+_FIX = "Set INFILLD_RUNTIME_DIR to a private folder."
 
 
 @dataclass(frozen=True)
 class Address:
-    """Each version has its own, so the two ends always speak the same messages."""
+    """Each build has its own, so the two ends always speak the same messages."""
 
     folder: Path
-    version: str
+    build: str
 
     @classmethod
     def of(cls, version: str) -> "Address":
+        build = f"{version}-{_RUNNING_DIGEST}"
         if chosen := os.environ.get("INFILLD_RUNTIME_DIR"):
-            return cls(Path(chosen).absolute(), version)
+            return cls(Path(chosen).absolute(), build)
         # Not XDG_RUNTIME_DIR: an editor and a terminal often disagree about it.
         temporary = "/tmp" if os.access("/tmp", os.W_OK) else tempfile.gettempdir()
-        return cls(Path(temporary, f"infilld-{os.getuid()}"), version)
+        return cls(Path(temporary, f"infilld-{os.getuid()}"), build)
+
+    def of_every_build(self) -> list["Address"]:
+        sockets = self.folder.glob("engine-*.sock")
+        return [Address(self.folder, path.stem.removeprefix("engine-")) for path in sockets]
+
+    @property
+    def is_outdated(self) -> bool:
+        """Whether the code on disk has changed since this process began."""
+        return not self.build.endswith(_installed_digest())
 
     def file(self, kind: str) -> Path:
-        return self.folder / f"engine-{self.version}.{kind}"
+        return self.folder / f"engine-{self.build}.{kind}"
 
     def secure(self) -> None:
         """Code goes to whoever listens here, so nobody else may be able to."""
@@ -45,14 +60,14 @@ class Address:
         if {link.st_uid, status.st_uid} != {os.getuid()} or status.st_mode & 0o002:
             raise BackendError(f"Other users can write to {self.folder}. {_FIX}")
 
-    def connect(self) -> socket.socket | None:
+    async def connect(self) -> Streams | None:
         connection = socket.socket(socket.AF_UNIX)
         connection.setblocking(False)
         try:
             with self._short_path() as path:
                 connection.connect(path)
             if self.file("sock").stat().st_uid == os.getuid():
-                return connection
+                return await asyncio.open_unix_connection(sock=connection, limit=MAX_LINE_BYTES)
         except OSError:
             pass
         connection.close()
@@ -79,3 +94,22 @@ class Address:
             yield f"/proc/self/fd/{folder}/{path.name}"
         finally:
             os.close(folder)
+
+
+def socket_id_of(path: Path) -> str:
+    """Tells a socket from a later one at the same path."""
+    try:
+        status = path.stat()
+    except OSError:
+        return "gone"
+    return f"{status.st_ino}-{status.st_mtime_ns}"
+
+
+def _installed_digest() -> str:
+    """The engine runs only this package's code, whose version says too little about it."""
+    sources = sorted(Path(__file__).parents[1].rglob("*.py"))
+    return hashlib.sha256(b"".join(map(Path.read_bytes, sources))).hexdigest()[:10]
+
+
+# Taken at import, since an update may replace the files before the first engine is needed.
+_RUNNING_DIGEST = _installed_digest()

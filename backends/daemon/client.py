@@ -1,15 +1,15 @@
-"""A model in the shared engine, which is started again whenever it dies."""
+"""A model in the shared engine, which is started again whenever it dies or hangs."""
 
 import asyncio
 from collections.abc import AsyncGenerator, Sequence
 from contextlib import aclosing
 from typing import Any
 
-from backends.backoff import Backoff
-from backends.daemon.address import Address
+from backends.daemon import messages as m
+from backends.daemon.address import Address, socket_id_of
+from backends.daemon.connection import ConnectionLostError, Ending, EngineConnection
+from backends.daemon.control import kill_engine
 from backends.daemon.launch import reach_engine
-from backends.daemon.link import Link, LinkLostError
-from backends.daemon.messages import Argument, Operation
 from backends.interface import (
     BackendError,
     BackendStatus,
@@ -19,125 +19,92 @@ from backends.interface import (
     Rendering,
     Report,
     Request,
-    UnloadedError,
     Usage,
 )
 from backends.local.spec import ModelSpec
+from backends.on_demand import Backoff, OnDemand
+from backends.tasks import spawn
 
 # After this many deaths with nothing generated between them, the engine starts only on demand.
 _ATTEMPTS = 4
 
 
-class DaemonBackend:
+class DaemonBackend(OnDemand[EngineConnection]):
     def __init__(self, address: Address, spec: ModelSpec, report: Report) -> None:
+        super().__init__(report, Backoff(first_s=0.2, longest_s=60))
         self._address = address
         self._spec = spec
-        self._listener = report
-        self._condition = BackendStatus("loading")
-        self._backoff = Backoff(first_s=0.2, longest_s=60)
-        self._is_closed = False
-        self._linking = self._start_linking()
+        self._start()
 
     async def describe(self) -> ModelInfo:
-        if self._condition.phase == "ready" and self._condition.info:
-            return self._condition.info
-        info: ModelInfo = await self._ask("describe")
-        return info
+        known = self.status.info if self.status.phase == "ready" else None
+        return known or await self._ask(m.Describe())
 
     async def count(self, texts: Sequence[str]) -> list[int]:
-        return list(await self._ask("count", list(texts)))
+        return list(await self._ask(m.Count(list(texts))))
 
     async def uncached_tokens(self, requests: Sequence[Request]) -> list[int]:
-        return list(await self._ask("uncached_tokens", list(requests)))
+        return list(await self._ask(m.CountUncached(list(requests))))
 
     async def render(self, request: Request) -> Rendering:
-        rendering: Rendering = await self._ask("render", request)
+        rendering: Rendering = await self._ask(m.Render(request))
         return rendering
 
     def generate(self, request: Request) -> AsyncGenerator[Event, None]:
-        return self._stream("generate", request)
+        return self._stream(m.Generate(request))
 
     async def close(self) -> None:
-        self._is_closed = True
-        if not self._linking.cancel() and (link := self._live_link()):
-            link.close()
+        await super().close()
+        if connection := self._opened:
+            await connection.close()
 
-    async def _ask(self, operation: Operation, argument: Argument = None) -> Any:
-        async with aclosing(self._stream(operation, argument)) as values:
+    async def _ask(self, call: m.ModelCall) -> Any:
+        async with aclosing(self._stream(call)) as values:
             return await anext(values)
 
-    async def _stream(self, operation: Operation, argument: Argument) -> AsyncGenerator[Any, None]:
+    async def _stream(self, call: m.ModelCall) -> AsyncGenerator[Any, None]:
         """Asks the next engine if this one dies before it has begun to answer."""
+        has_begun = False
         while True:
-            has_begun = False
-            link = await self._link()
             try:
-                async with aclosing(link.stream(operation, argument)) as values:
+                async with aclosing((await self._current()).stream(call)) as values:
                     async for value in values:
                         has_begun = has_begun or not isinstance(value, Usage)
                         if isinstance(value, Piece):
                             self._backoff.succeed()
                         yield value
                 return
-            except LinkLostError:
+            except ConnectionLostError:
                 if has_begun:
                     raise
-                await asyncio.sleep(0)  # Lets `_lost` count the death.
 
-    async def _link(self) -> Link:
-        if self._is_closed:
-            raise UnloadedError
-        if self._linking.done() and not self._live_link():
-            if self._condition.phase == "failed" and self._backoff.remaining_s:
-                raise BackendError(self._condition.message)
-            self._linking = self._start_linking()
-        linking = self._linking
-        await asyncio.wait([linking])
-        if linking.cancelled():
-            raise UnloadedError
-        return linking.result()
-
-    def _live_link(self) -> Link | None:
-        linking = self._linking
-        if linking.cancelled() or linking.exception() or linking.result().is_lost:
-            return None
-        return linking.result()
-
-    def _start_linking(self) -> asyncio.Task[Link]:
-        linking = asyncio.create_task(self._connect())
-        linking.add_done_callback(lambda task: task.cancelled() or task.exception())
-        return linking
-
-    async def _connect(self) -> Link:
+    async def _open(self) -> EngineConnection:
         await asyncio.sleep(self._backoff.remaining_s)
-        try:
-            link = await Link.over(await reach_engine(self._address), self._report)
-        except BackendError as error:
-            self._backoff.fail()
-            self._report(BackendStatus("failed", str(error)))
-            raise
-        link.tell("use", self._spec)
-        link.when_lost(lambda: self._lost(link))
-        return link
+        streams = await reach_engine(self._address)
+        socket_id = socket_id_of(self._address.file("sock"))
+        connection = EngineConnection(
+            streams, self._report, lambda ending: self._ended(ending, socket_id)
+        )
+        connection.send(m.Use(self._spec))
+        return connection
 
-    def _lost(self, link: Link) -> None:
+    def _is_stale(self, opened: EngineConnection) -> bool:
+        return opened.is_lost
+
+    def _ended(self, ending: Ending, socket_id: str) -> None:
         if self._is_closed:
             return
-        if link.said_goodbye:
+        if ending == "stopped":
             stopped = "The engine was stopped, and starts again when needed."
-            self._report(BackendStatus("idle", stopped, info=self._condition.info))
+            self._report(BackendStatus("idle", stopped, info=self.status.info))
             return
-        self._backoff.fail()
-        if self._backoff.failures >= _ATTEMPTS:
+        if ending == "hung":
+            spawn(kill_engine(self._address, socket_id))
+        if self._backoff.failures + 1 >= _ATTEMPTS:
             log = self._address.file("log")
             fix = f"See {log}, try a lower gpu_layers, or run `infilld doctor`."
-            self._report(BackendStatus("failed", f"The engine keeps crashing. {fix}"))
+            self._fail(BackendError(f"The engine keeps crashing. {fix}", setting="gpu_layers"))
         else:
-            self._report(BackendStatus("loading", "The engine crashed, and is restarting."))
-            if self._linking.done():
-                self._linking = self._start_linking()
-
-    def _report(self, condition: BackendStatus) -> None:
-        self._condition = condition
-        if not self._is_closed:
-            self._listener(condition)
+            self._backoff.fail()
+            self._report(BackendStatus("loading", f"The engine {ending}, and is restarting."))
+            self._start()

@@ -1,47 +1,18 @@
-"""What crosses the socket: one JSON value a line, made of our own dataclasses."""
+"""What crosses the socket: one JSON object a line, tagged by its `kind`."""
 
+import itertools
 import json
-from dataclasses import dataclass, is_dataclass
-from functools import cache
-from typing import Any, Literal
+from dataclasses import dataclass, field
+from typing import Annotated, Literal
 
-from pydantic import TypeAdapter
+from pydantic import ConfigDict, Field, TypeAdapter
 
-from backends import interface
+from backends.interface import BackendStatus, Event, ModelInfo, Rendering, Request
 from backends.local.spec import ModelSpec
 
 MAX_LINE_BYTES = 16 * 2**20
-
-Operation = Literal[
-    "use", "describe", "count", "uncached_tokens", "render", "generate", "status", "stop"
-]
-Argument = ModelSpec | interface.Request | list[str] | list[interface.Request] | None
-
-
-@dataclass(frozen=True)
-class Call:
-    id: int
-    operation: Operation
-    argument: Argument = None
-
-
-@dataclass(frozen=True)
-class Cancel:
-    id: int
-
-
-@dataclass(frozen=True)
-class Reply:
-    """A call gets one, except `generate`, which gets one for each event."""
-
-    id: int
-    value: Any = None
-    error: str | None = None
-
-
-@dataclass(frozen=True)
-class Goodbye:
-    """The engine is stopping on purpose, so it should be started again only when needed."""
+# Every build understands this line, so that any can stop any other. It must never change.
+STOP_LINE = b'{"is": "Call", "id": 0, "operation": "stop"}\n'
 
 
 @dataclass(frozen=True)
@@ -59,42 +30,106 @@ class EngineStatus:
     models: tuple[ModelStatus, ...]
 
 
-class MalformedError(Exception):
-    pass
+@dataclass(frozen=True)
+class Use:
+    """Chooses the connection's model."""
+
+    spec: ModelSpec
+    kind: Literal["use"] = "use"
 
 
-_OWN = (Call, Cancel, Reply, Goodbye, ModelStatus, EngineStatus, ModelSpec)
-_TYPES = {
-    kind.__name__: kind
-    for kind in (*_OWN, *vars(interface).values())
-    if is_dataclass(kind) and isinstance(kind, type)
-}
+@dataclass(frozen=True)
+class Call:
+    """Gets a `Result` or a `Failure`. `Generate` gets a `Result` for each event."""
+
+    id: int = field(default_factory=itertools.count().__next__, kw_only=True)
 
 
-def encode(message: object) -> bytes:
-    return json.dumps(message, default=_as_object).encode() + b"\n"
+@dataclass(frozen=True)
+class GetStatus(Call):
+    kind: Literal["get_status"] = "get_status"
 
 
-def decode(line: bytes) -> object:
+@dataclass(frozen=True)
+class Describe(Call):
+    kind: Literal["describe"] = "describe"
+
+
+@dataclass(frozen=True)
+class Count(Call):
+    texts: list[str]
+    kind: Literal["count"] = "count"
+
+
+@dataclass(frozen=True)
+class CountUncached(Call):
+    requests: list[Request]
+    kind: Literal["count_uncached"] = "count_uncached"
+
+
+@dataclass(frozen=True)
+class Render(Call):
+    request: Request
+    kind: Literal["render"] = "render"
+
+
+@dataclass(frozen=True)
+class Generate(Call):
+    request: Request
+    kind: Literal["generate"] = "generate"
+
+
+@dataclass(frozen=True)
+class Cancel:
+    id: int
+    kind: Literal["cancel"] = "cancel"
+
+
+@dataclass(frozen=True)
+class Result:
+    id: int
+    value: Event | list[int] | Rendering | ModelInfo | EngineStatus
+    kind: Literal["result"] = "result"
+
+
+@dataclass(frozen=True)
+class Failure:
+    id: int
+    message: str
+    setting: str | None = None
+    kind: Literal["failure"] = "failure"
+
+
+@dataclass(frozen=True)
+class StatusChanged:
+    status: BackendStatus
+    kind: Literal["status_changed"] = "status_changed"
+
+
+@dataclass(frozen=True)
+class Goodbye:
+    """The engine is stopping on purpose, so it should be started again only when needed."""
+
+    kind: Literal["goodbye"] = "goodbye"
+
+
+ModelCall = Describe | Count | CountUncached | Render | Generate
+Message = Use | GetStatus | ModelCall | Cancel | Result | Failure | StatusChanged | Goodbye
+
+_MESSAGE: TypeAdapter[Message] = TypeAdapter(
+    Annotated[Message, Field(discriminator="kind")],
+    config=ConfigDict(extra="forbid", val_json_bytes="hex"),
+)
+
+
+def encode(message: Message) -> bytes:
+    """Through `json`, since pydantic's own refuses the lone surrogates that documents may hold."""
+    return json.dumps(_MESSAGE.dump_python(message), default=bytes.hex).encode() + b"\n"
+
+
+def decode(line: bytes) -> Message:
+    """Raises `ValueError` for anything else, an unknown field included."""
     try:
-        return json.loads(line, object_hook=_from_object)
-    except (ValueError, TypeError, KeyError, RecursionError) as error:
-        raise MalformedError(type(error).__name__) from error
-
-
-def _as_object(value: object) -> dict[str, object]:
-    if isinstance(value, bytes):
-        return {"is": "bytes", "hex": value.hex()}
-    return {"is": type(value).__name__, **vars(value)}
-
-
-def _from_object(fields: dict[str, Any]) -> object:
-    kind = fields.pop("is")
-    if kind == "bytes":
-        return bytes.fromhex(fields["hex"])
-    return _checker(kind).validate_python(fields)
-
-
-@cache
-def _checker(kind: str) -> TypeAdapter[object]:
-    return TypeAdapter(_TYPES[kind])
+        return _MESSAGE.validate_python(json.loads(line))
+    except RecursionError as error:
+        raise ValueError("Nested too deeply") from error

@@ -3,41 +3,54 @@
 import asyncio
 from collections.abc import Callable
 from dataclasses import replace
-from pathlib import Path
-from typing import Any
 
-from backends.interface import Backend, BackendStatus, Report, UnloadedError
+from backends.interface import Backend, BackendStatus, ModelInfo, Report, UnloadedError
+from backends.local.gpu import advice
 from backends.local.models.locate import locate
-from backends.local.resident import ResidentModel
+from backends.local.pool import PooledModel
 from backends.local.spec import ModelSpec
 from backends.on_demand import OnDemandBackend
 from backends.threads import on_daemon_thread
 
 # Runs a model whose spec names a file: in this process, or in the shared engine.
-Host = Callable[[ModelSpec, Report], Backend]
+ModelHost = Callable[[ModelSpec, Report], Backend]
 
 
-class LocalBackend(OnDemandBackend):
-    def __init__(self, spec: ModelSpec, report: Report, host: Host = ResidentModel) -> None:
-        super().__init__(report)
+class LocalBackend(OnDemandBackend[Backend]):
+    def __init__(self, spec: ModelSpec, report: Report, host: ModelHost = PooledModel) -> None:
         self._spec = spec
         self._host = host
-        self._start()
+        self._warning_on_cpu = ""
+        super().__init__(report)
 
-    async def _make(self) -> Backend:
-        return self._host(replace(self._spec, model=str(await self._locate())), self._report)
+    async def describe(self) -> ModelInfo:
+        return self._with_warning(await super().describe())
 
-    async def _locate(self) -> Path:
+    async def close(self) -> None:
+        await super().close()
+        if backend := self._opened:
+            await backend.close()
+
+    async def _open(self) -> Backend:
         loop = asyncio.get_running_loop()
 
         def progress(message: str, percent: int) -> None:
-            if self._closed.done():
+            if self._is_closed:
                 raise UnloadedError
             loop.call_soon_threadsafe(self._report, BackendStatus("downloading", message, percent))
 
-        locating = on_daemon_thread(lambda: locate(self._spec.model, progress))
-        rivals: list[asyncio.Future[Any]] = [locating, self._closed]
-        await asyncio.wait(rivals, return_when=asyncio.FIRST_COMPLETED)
-        if locating.cancel():
-            raise UnloadedError
-        return locating.result()
+        path = await on_daemon_thread(lambda: locate(self._spec.model, progress))
+        self._warning_on_cpu = await on_daemon_thread(lambda: advice.for_cpu(self._spec.gpu_layers))
+        return self._host(replace(self._spec, model=str(path)), self._relay)
+
+    def _relay(self, status: BackendStatus) -> None:
+        if status.phase == "ready" and status.info:
+            info = self._with_warning(status.info)
+            status = replace(status, message=info.warning, info=info)
+        self._report(status)
+
+    def _with_warning(self, info: ModelInfo) -> ModelInfo:
+        """Windows share a model, but not all of them wanted a GPU."""
+        if info.device == "CPU" and not info.warning:
+            return replace(info, warning=self._warning_on_cpu)
+        return info

@@ -1,82 +1,105 @@
-"""A model file held in this process while it is in use."""
+"""A model file held in this process while its clients use it."""
 
 import asyncio
 import gc
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from pathlib import Path
-from weakref import WeakKeyDictionary
+from typing import TYPE_CHECKING
 
-from backends.interface import Backend, BackendError, BackendStatus, ModelInfo, Report
+from backends.interface import BackendError, BackendStatus, Report
 from backends.local.gpu.advice import for_failed_import
 from backends.local.spec import ModelSpec
 from backends.on_demand import OnDemandBackend
+from backends.tasks import spawn
 from backends.threads import on_daemon_thread
 
-# One load or unload at a time, so that each load sees the memory that is really free.
-_turns: WeakKeyDictionary[asyncio.AbstractEventLoop, asyncio.Lock] = WeakKeyDictionary()
+if TYPE_CHECKING:
+    from backends.local.llama.backend import LlamaBackend
 
 
-class ResidentModel(OnDemandBackend):
-    def __init__(self, spec: ModelSpec, report: Report) -> None:
-        super().__init__(report)
-        self._idle_unload_s = spec.idle_unload_s
-        self._spec = spec
-        self._turn = _turns.setdefault(asyncio.get_running_loop(), asyncio.Lock())
-        self._info: ModelInfo | None = None
-        self._users = 0
+class ResidentModel(OnDemandBackend["LlamaBackend"]):
+    """Has the largest window and the longest idle time that a client asks for."""
+
+    def __init__(self, spec: ModelSpec, memory_lock: asyncio.Lock) -> None:
+        self.spec = spec
+        # Each client's report function, and its `idle_unload_s`.
+        self.clients: dict[Report, float] = {}
+        self._memory_lock = memory_lock
+        self._calls = 0
         self._idle_timer: asyncio.TimerHandle | None = None
-        self._unloading: asyncio.Task[None] | None = None
-        self._start()
+        super().__init__(self._broadcast)
 
-    def set_idle_unload(self, seconds: float) -> None:
-        with self._in_use():
-            self._idle_unload_s = seconds
+    def join(self, spec: ModelSpec, report: Report) -> None:
+        if (spec.window or 0) > (self.spec.window or 0):
+            self.spec = replace(self.spec, window=spec.window)
+            if backend := self._opened:
+                self._report_ready(backend)
+        self.clients[report] = spec.idle_unload_s
+        self._restart_idle_timer()
+        report(self.status)
 
-    async def _make(self) -> Backend:
+    def leave(self, report: Report) -> None:
+        self.clients.pop(report, None)
+        self._restart_idle_timer()
+
+    async def close(self) -> None:
+        # A load cannot be interrupted, and its memory must be freed.
+        if self._opening and not self._opening.done():
+            await asyncio.wait([self._opening])
+        await super().close()
+        if backend := self._opened:
+            await self._unload(backend)
+
+    async def _open(self) -> "LlamaBackend":
         with self._in_use():
-            async with self._turn:
-                backend = await on_daemon_thread(lambda: _load(self._spec))
-            self._info = await backend.describe()
-            self._report(BackendStatus("ready", self._info.warning, info=self._info))
+            async with self._memory_lock:
+                backend = await on_daemon_thread(lambda: _load(self.spec))
+            self._backoff.succeed()
+            self._report_ready(backend)
             return backend
 
-    async def _let_go(self, making: asyncio.Task[Backend] | None) -> None:
-        if making and not making.done():
-            await asyncio.wait([making])
-        async with self._turn:
-            await super()._let_go(making)
+    def _report_ready(self, backend: "LlamaBackend") -> None:
+        backend.widen(self.spec.window or 0)
+        self._report(BackendStatus("ready", backend.info.warning, info=backend.info))
+
+    def _broadcast(self, status: BackendStatus) -> None:
+        for report in self.clients:
+            report(status)
 
     @contextmanager
     def _in_use(self) -> Iterator[None]:
-        self._users += 1
-        if self._idle_timer:
-            self._idle_timer.cancel()
+        self._calls += 1
+        self._restart_idle_timer()
         try:
             yield
         finally:
-            self._users -= 1
-            if not self._users and self._idle_unload_s:
-                loop = asyncio.get_running_loop()
-                self._idle_timer = loop.call_later(self._idle_unload_s, self._unload)
+            self._calls -= 1
+            self._restart_idle_timer()
 
-    def _unload(self) -> None:
-        if self._making is None or not self._making.done() or self._making.exception():
-            return
-        making, self._making = self._making, None
-        self._unloading = asyncio.create_task(self._let_go(making))
-        self._unloading.add_done_callback(lambda _: self._unloaded())
+    def _restart_idle_timer(self) -> None:
+        if self._idle_timer:
+            self._idle_timer.cancel()
+        if not self._calls and self.clients and all(self.clients.values()):
+            idle_s = max(self.clients.values())
+            self._idle_timer = asyncio.get_running_loop().call_later(idle_s, self._on_idle)
 
-    def _unloaded(self) -> None:
-        self._unloading = None
+    def _on_idle(self) -> None:
+        if backend := self._opened:
+            self._opening = None
+            spawn(self._unload(backend))
+
+    async def _unload(self, backend: "LlamaBackend") -> None:
+        async with self._memory_lock:
+            await backend.close()
         gc.collect()
-        if self._making is None:
-            self._report(
-                BackendStatus("idle", "The model is unloaded until needed.", info=self._info)
-            )
+        if self._opening is None:
+            message = "The model is unloaded until needed."
+            self._report(BackendStatus("idle", message, info=backend.info))
 
 
-def _load(spec: ModelSpec) -> Backend:
+def _load(spec: ModelSpec) -> "LlamaBackend":
     try:
         from backends.local.llama.loading import load
     except Exception as error:

@@ -1,1 +1,1 @@
-"""Engines that a team already runs, reached over HTTP."""
+"""Servers that a team already runs, reached over HTTP."""

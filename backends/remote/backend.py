@@ -5,10 +5,9 @@ import time
 from collections import deque
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import aclosing, asynccontextmanager, suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from urllib.parse import urlsplit
 
-from backends.backoff import Backoff
 from backends.interface import (
     BackendError,
     BackendStatus,
@@ -20,18 +19,19 @@ from backends.interface import (
     Report,
     Request,
 )
-from backends.remote import catalogue, generation
-from backends.remote.catalogue import Card
+from backends.on_demand import Backoff, OnDemand
+from backends.remote import discovery, generation
+from backends.remote.api import ServerApi
+from backends.remote.apis.llama_server import LlamaServer
+from backends.remote.apis.ollama import Ollama
+from backends.remote.apis.openai import OpenAi
+from backends.remote.apis.vllm import Vllm
+from backends.remote.discovery import ModelCard
 from backends.remote.endpoint import Api, Endpoint
-from backends.remote.engine import Engine
-from backends.remote.engines.llama_server import LlamaServer
-from backends.remote.engines.ollama import Ollama
-from backends.remote.engines.openai import OpenAi
-from backends.remote.engines.vllm import Vllm
 from backends.remote.faults import NotFoundError, ServerError
-from backends.remote.link import Link
+from backends.remote.http_client import HttpClient
 
-_CONNECTORS: dict[Api, Callable[[Link, Card], Awaitable[Engine]]] = {
+_CONNECTORS: dict[Api, Callable[[HttpClient, ModelCard], Awaitable[ServerApi]]] = {
     "llama-server": LlamaServer.connect,
     "vllm": Vllm.connect,
     "ollama": Ollama.connect,
@@ -47,132 +47,114 @@ _SETTLED_S = 0.25
 
 @dataclass(frozen=True)
 class _Served:
-    card: Card
-    engine: Engine
+    card: ModelCard
+    api: ServerApi
     info: ModelInfo
+    # The last few whose prompts the server has prefilled.
+    cache_keys: deque[str] = field(default_factory=lambda: deque(maxlen=8))
 
 
-class RemoteBackend:
+class RemoteBackend(OnDemand[_Served]):
     def __init__(self, endpoint: Endpoint, report: Report) -> None:
-        self._link = Link(endpoint)
-        self._listener = report
-        self._condition: BackendStatus | None = None
-        self._backoff = Backoff(_FIRST_PAUSE_S, _LONGEST_PAUSE_S)
-        self._failure = ""
+        backoff = Backoff(_FIRST_PAUSE_S, _LONGEST_PAUSE_S)
+        super().__init__(report, backoff, f"Connecting to {endpoint.root}")
+        self._http = HttpClient(endpoint)
         self._served: _Served | None = None
-        self._checking: asyncio.Task[_Served] | None = None
         self._trusted_until = 0.0
-        self._sent_keys: deque[str] = deque(maxlen=8)
-        self._is_closed = False
 
     async def describe(self) -> ModelInfo:
         return (await self._current()).info
 
     async def count(self, texts: Sequence[str]) -> list[int]:
-        served = await self._current()
-        async with self._noting_faults():
-            return await served.engine.prompts.count(texts)
+        async with self._in_use() as served:
+            return await served.api.encoder.count(texts)
 
     async def uncached_tokens(self, requests: Sequence[Request]) -> list[int]:
-        """No server tells, so the fullest prompt is always the one sent."""
+        """No server tells, so the largest prompt is always the one sent."""
         return [0] * len(requests)
 
     async def render(self, request: Request) -> Rendering:
-        served = await self._current()
-        async with self._noting_faults():
-            return await served.engine.prompts.render(request)
+        async with self._in_use() as served:
+            return await served.api.encoder.render(request)
 
     async def generate(self, request: Request) -> AsyncGenerator[Event, None]:
-        served = await self._current()
-        run = generation.generate if request.max_tokens else self._warm
-        async with self._noting_faults(), aclosing(run(served.engine, request)) as events:
-            async for event in events:
-                if request.max_tokens and isinstance(event, Piece | Finish):
-                    self._answered(served, request)
-                yield event
+        async with self._in_use() as served:
+            if request.max_tokens:
+                async with aclosing(generation.generate(served.api, request)) as events:
+                    async for event in events:
+                        if isinstance(event, Piece | Finish):
+                            self._answered(served, request)
+                        yield event
+                return
+            # Only a prompt that the server lacks, which the next keystroke would send anyway.
+            if request.cache_key not in served.cache_keys:
+                await asyncio.sleep(_SETTLED_S if request.background else 0)
+                usage = await generation.prefill(served.api, request)
+                served.cache_keys.append(request.cache_key)
+                if usage:
+                    yield usage
+            yield Finish("length")
 
     async def close(self) -> None:
-        self._is_closed = True
-        await self._link.close()
-
-    async def _warm(self, engine: Engine, request: Request) -> AsyncGenerator[Event, None]:
-        """Only a frame that the server has not read, which the next keystroke would send anyway."""
-        if request.cache_key not in self._sent_keys:
-            await asyncio.sleep(_SETTLED_S if request.background else 0)
-            usage = await generation.warm(engine, request)
-            self._sent_keys.append(request.cache_key)
-            if usage:
-                yield usage
-        yield Finish("length")
+        await super().close()
+        await self._http.close()
 
     def _answered(self, served: _Served, request: Request) -> None:
         self._backoff.succeed()
         self._trusted_until = time.monotonic() + _TRUSTED_S
-        if request.cache_key not in self._sent_keys:
-            self._sent_keys.append(request.cache_key)
+        if request.cache_key not in served.cache_keys:
+            served.cache_keys.append(request.cache_key)
         self._report(BackendStatus("ready", info=served.info))
 
-    async def _current(self) -> _Served:
-        if self._backoff.remaining_s:
-            raise BackendError(self._failure)
-        if self._served and time.monotonic() < self._trusted_until:
-            return self._served
-        # Every keystroke cancels the last, which must not abort the check.
-        if self._checking is None or self._checking.done():
-            self._checking = asyncio.create_task(self._check())
-            self._checking.add_done_callback(lambda task: task.cancelled() or task.exception())
-        return await asyncio.shield(self._checking)
+    def _is_stale(self, opened: _Served) -> bool:
+        return time.monotonic() >= self._trusted_until
 
-    async def _check(self) -> _Served:
-        if self._condition is None:
-            self._report(BackendStatus("loading", f"Connecting to {self._link.endpoint.root}"))
-        async with self._noting_faults():
-            card = await catalogue.chosen_card(self._link)
+    async def _open(self) -> _Served:
+        try:
+            card = await discovery.chosen_card(self._http)
             if self._served is None or self._served.card != card:
                 self._served = await self._connect(card)
-                self._sent_keys.clear()
+        except ServerError as error:
+            raise await self._explained(error) from None
         self._trusted_until = time.monotonic() + _TRUSTED_S
         # A server that failed may list its models and still not answer.
         if not self._backoff.failures:
             self._report(BackendStatus("ready", info=self._served.info))
         return self._served
 
-    async def _connect(self, card: Card) -> _Served:
-        api = await catalogue.api_of(self._link, card)
-        engine = await _CONNECTORS[api](self._link, card)
+    async def _connect(self, card: ModelCard) -> _Served:
+        name = await discovery.api_of(self._http, card)
+        api = await _CONNECTORS[name](self._http, card)
         info = ModelInfo(
-            backend=api,
+            backend=name,
             name=card.id,
-            device=urlsplit(self._link.endpoint.root).netloc,
-            window=engine.window,
-            markers=tuple(engine.prompts.markers),
+            device=urlsplit(self._http.endpoint.root).netloc,
+            window=api.window,
+            markers=tuple(api.encoder.markers),
             identity=card.identity,
             is_shared=True,
         )
-        return _Served(card, engine, info)
+        return _Served(card, api, info)
 
     @asynccontextmanager
-    async def _noting_faults(self) -> AsyncIterator[None]:
+    async def _in_use(self) -> AsyncIterator[_Served]:
+        served = await self._current()
         try:
-            yield
+            yield served
         except ServerError as error:
-            self._failure = str(error)
-            # Requests that fail together count once.
-            if error.pause_s or not self._backoff.remaining_s:
-                self._backoff.fail(error.pause_s)
-            self._trusted_until = 0.0
-            if isinstance(error, NotFoundError):
-                self._failure += await self._served_instead()
-            self._report(BackendStatus("failed", self._failure))
-            raise BackendError(self._failure) from None
+            explained = await self._explained(error)
+            self._fail(explained)
+            raise explained from None
 
-    async def _served_instead(self) -> str:
-        with suppress(BackendError):
-            cards = await catalogue.served(self._link)
-            return f" It serves: {catalogue.listed(cards, self._link.endpoint)}."
-        return ""
+    def _fail(self, error: BackendError) -> None:
+        super()._fail(error)
+        self._trusted_until = 0.0
+        if isinstance(error, ServerError):
+            self._backoff.wait_at_least(error.pause_s)
 
-    def _report(self, condition: BackendStatus) -> None:
-        if not self._is_closed and condition != self._condition:
-            self._condition = condition
-            self._listener(condition)
+    async def _explained(self, error: ServerError) -> ServerError:
+        if isinstance(error, NotFoundError):
+            with suppress(BackendError):
+                names = discovery.listed(await discovery.served(self._http), self._http.endpoint)
+                return ServerError(f"{error} It serves: {names}.", setting="model")
+        return error

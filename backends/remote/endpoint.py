@@ -30,7 +30,7 @@ class Endpoint:
     # None stands for `auto`.
     model: str | None = None
     fim_format: str | None = None
-    # The longest silence, which may include a queue and the loading of a model.
+    # The longest wait for an answer or its next part, which may include a queue or a load.
     patience_s: float = 60
 
     @property

@@ -18,8 +18,8 @@ _LONGEST_PAUSE_S = 3600.0
 class ServerError(BackendError):
     """Trouble that the next request would meet too."""
 
-    def __init__(self, message: str, pause_s: float = 0.0) -> None:
-        super().__init__(message)
+    def __init__(self, message: str, pause_s: float = 0.0, *, setting: str | None = None) -> None:
+        super().__init__(message, setting=setting)
         self.pause_s = pause_s
 
 
@@ -31,10 +31,11 @@ class TurnedAwayError(ServerError):
     """The server wants another key, or another address."""
 
 
-class MalformedError(ServerError):
+class MalformedResponseError(ServerError):
     def __init__(self, endpoint: Endpoint, route: str) -> None:
         super().__init__(
-            f"{endpoint.root} sent a malformed answer to {route}. Check endpoint and api."
+            f"{endpoint.root} sent a malformed answer to {route}. Check endpoint and api.",
+            setting="endpoint",
         )
 
 
@@ -46,11 +47,12 @@ def of_status(response: httpx.Response, endpoint: Endpoint) -> BackendError:
     root, status = endpoint.root, response.status_code
     if status in (401, 403):
         fix = "Check api_key." if endpoint.key else "Set api_key."
-        return TurnedAwayError(f"{root} denied access ({status}). {fix}")
+        return TurnedAwayError(f"{root} denied access ({status}). {fix}", setting="api_key")
     if 300 <= status < 400:
         target = quoted(response.headers.get("location", "another address"), endpoint)
         return TurnedAwayError(
-            f"{root} redirects to {target}. If you trust that, set endpoint to it."
+            f"{root} redirects to {target}. If you trust that, set endpoint to it.",
+            setting="endpoint",
         )
     pause_s = _retry_after_s(response.headers.get("retry-after", ""))
     if status == 429:
@@ -60,11 +62,13 @@ def of_status(response: httpx.Response, endpoint: Endpoint) -> BackendError:
     if status in (404, 405):
         return NotFoundError(
             f"{root} has no {response.url.path} for this model ({said})."
-            " Check endpoint, api and model."
+            " Check endpoint, api and model.",
+            setting="endpoint",
         )
     if status in (400, 413, 422):
         return RefusedError(
-            f"{root} refused the request ({said}). If the prompt is too long, lower context_tokens."
+            f"{root} refused the request ({said}). For too long a prompt, lower context_tokens.",
+            setting="context_tokens",
         )
     return ServerError(f"{root} failed ({said}). If that lasts, see the server's log.", pause_s)
 
@@ -74,19 +78,22 @@ def of_transport(error: httpx.RequestError, endpoint: Endpoint) -> ServerError:
     if isinstance(cause, ssl.SSLCertVerificationError):
         return ServerError(
             f"The certificate of {root} is not trusted ({cause.verify_message})."
-            " For a private CA, set ca_file."
+            " For a private CA, set ca_file.",
+            setting="ca_file",
         )
     if isinstance(error, httpx.ConnectError | httpx.ConnectTimeout | httpx.ProxyError):
         reason = "timed out" if isinstance(error, httpx.ConnectTimeout) else str(cause)
         return ServerError(
             f"Cannot connect to {root} ({quoted(reason, endpoint)})."
-            " Start the server, or check endpoint."
-        )
-    if isinstance(error, httpx.TimeoutException):
-        return ServerError(
-            f"{root} timed out after {endpoint.patience_s:g} s. Check whether it is overloaded."
+            " Start the server, or check endpoint.",
+            setting="endpoint",
         )
     return cut_off(endpoint)
+
+
+def timed_out(endpoint: Endpoint) -> ServerError:
+    cause = f"{endpoint.root} timed out after {endpoint.patience_s:g} s."
+    return ServerError(f"{cause} Check whether it is overloaded.")
 
 
 def cut_off(endpoint: Endpoint) -> ServerError:

@@ -4,7 +4,7 @@ import math
 import re
 
 from backends.interface import Piece
-from backends.remote.engine import Token
+from backends.remote.api import ServerToken
 
 _LONGEST = 32
 _MARK = r"(?:[^\w\s]|_)"
@@ -23,21 +23,21 @@ class DisagreementError(Exception):
 
 class Retyping:
     def __init__(self, word: str) -> None:
-        self.owed = word.encode(errors="replace").decode()
+        self.pending = word.encode(errors="replace").decode()
 
-    def new_in(self, token: Token) -> Piece | None:
+    def new_in(self, token: ServerToken) -> Piece | None:
         """The part of the token that goes beyond the typed text."""
         if not self._agrees(token.text):
             raise DisagreementError
-        logprob = self._given_typed(token) if self.owed else token.logprob
-        new, self.owed = token.text[len(self.owed) :], self.owed[len(token.text) :]
+        logprob = self._given_typed(token) if self.pending else token.logprob
+        new, self.pending = token.text[len(self.pending) :], self.pending[len(token.text) :]
         return Piece(new.encode(errors="replace"), logprob) if new else None
 
     def _agrees(self, text: str) -> bool:
-        return bool(text) and (text.startswith(self.owed) or self.owed.startswith(text))
+        return bool(text) and (text.startswith(self.pending) or self.pending.startswith(text))
 
-    def _given_typed(self, token: Token) -> float:
+    def _given_typed(self, token: ServerToken) -> float:
         """Servers count tokens that the typed text has already ruled out."""
-        logprobs = [token.logprob, *(p for text, p in token.rivals if self._agrees(text))]
+        logprobs = [token.logprob, *(p for text, p in token.top_logprobs if self._agrees(text))]
         best = max(logprobs)
         return token.logprob - best - math.log(sum(math.exp(each - best) for each in logprobs))

@@ -9,30 +9,32 @@ from backends.interface import Backend, BackendError, Marker, Request, Text, Usa
 _MOST_ADDED = 2
 
 
-async def probe(backend: Backend, frame: Sequence[str]) -> bool:
+async def probe(backend: Backend, markers: Sequence[str]) -> bool:
     """Raises if the prompt is changed. False if the server gives no counts to tell by.
 
     The markers are sent once and then twice. The difference is what they cost, and the rest is
     what the server added.
     """
-    once, twice = [await _tokens_read(backend, [*frame] * times) for times in (1, 2)]
+    once, twice = [await _prompt_tokens(backend, [*markers] * times) for times in (1, 2)]
     if not (once and twice):
         return False
     cost = twice - once
-    if cost != len(frame):
+    if cost != len(markers):
         raise BackendError(
-            f"The server breaks the FIM tokens: it read {len(frame)} of them as {cost} tokens."
-            " Check fim_format, and that the model is one that can fill in the middle."
+            f"The server breaks the FIM tokens: it read {len(markers)} of them as {cost} tokens."
+            " Check fim_format, and that the model is one that can fill in the middle.",
+            setting="fim_format",
         )
     if once - cost > _MOST_ADDED:
         raise BackendError(
             f"The server adds {once - cost} tokens to the prompt, probably a chat template."
-            " Point endpoint at the engine itself, and set api to auto."
+            " Point endpoint at the server itself, and set api to auto.",
+            setting="api",
         )
     return True
 
 
-async def _tokens_read(backend: Backend, markers: Sequence[str]) -> int:
+async def _prompt_tokens(backend: Backend, markers: Sequence[str]) -> int:
     request = Request(tuple(map(Marker, markers)), Text("", 0), cache_key=uuid4().hex)
     events = [event async for event in backend.generate(request)]
     return sum(event.prompt_tokens for event in events if isinstance(event, Usage))

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable
-from itertools import pairwise
 
 # Not every server lists its special tokens, so these shapes count in any model.
 _USUAL = (
@@ -22,8 +21,3 @@ class Spellings:
     def breaks(self, text: str) -> list[int]:
         """A place inside each spelling."""
         return [found.start() + 1 for found in self._pattern.finditer(text)]
-
-
-def split_at(text: str, places: Iterable[int]) -> list[str]:
-    edges = sorted({0, *places, len(text)})
-    return [text[start:end] for start, end in pairwise(edges)]

@@ -1,18 +1,17 @@
 """Prompts as text, for servers that take nothing else. A user's markers are broken in two."""
 
 from collections.abc import Callable, Collection, Sequence
-from dataclasses import replace
 from functools import lru_cache
 
 from backends.interface import Marker, Rendering, Request, Text
-from backends.remote.engine import Prompt, Reply, Token
-from backends.remote.spellings import Spellings, split_at
+from backends.remote.spellings import Spellings
+from backends.tokens import split_at
 
-# A zero-width space.
-_BREAKER = "\u200b"
+# A zero-width space. The model may copy it from the prompt.
+BREAKER = "\u200b"
 
 
-class TextPrompts:
+class TextEncoder:
     def __init__(self, markers: Collection[str], estimate: Callable[[str], int]) -> None:
         self.markers = markers
         self._spellings = Spellings(markers)
@@ -22,10 +21,11 @@ class TextPrompts:
     async def count(self, texts: Sequence[str]) -> list[int]:
         return [self._count(text) for text in texts]
 
-    async def build(self, request: Request) -> Prompt:
+    async def encode(self, request: Request) -> tuple[str, int]:
+        """The text, and about how many tokens it has."""
         rendering = await self.render(request)
         length = sum(1 if isinstance(p, Marker) else self._count(p) for p in rendering.parts)
-        return Prompt(rendering.marked("{}"), length)
+        return rendering.marked("{}"), length
 
     async def render(self, request: Request) -> Rendering:
         parts: list[Marker | str] = []
@@ -48,12 +48,4 @@ class TextPrompts:
         return text
 
     def _neutralised(self, text: str) -> str:
-        return _BREAKER.join(split_at(text, self._spellings.breaks(text)))
-
-
-def without_breakers(reply: Reply) -> Reply | None:
-    """The model may copy them from the prompt. None if nothing else is left."""
-    if not (isinstance(reply, Token) and _BREAKER in reply.text):
-        return reply
-    text = reply.text.replace(_BREAKER, "")
-    return replace(reply, text=text) if text else None
+        return BREAKER.join(split_at(text, self._spellings.breaks(text)))

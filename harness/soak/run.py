@@ -11,7 +11,7 @@ import psutil
 
 from backends.daemon.address import Address
 from backends.daemon.control import engine_status
-from backends.daemon.pool import LINGER_S
+from backends.local.pool import LINGER_S
 from harness.client import eventually
 from harness.running import progress, window
 from harness.soak import user

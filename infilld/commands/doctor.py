@@ -15,7 +15,7 @@ from completion.text.cursor import CursorContext
 from completion.workspace.roots import root_of
 from infilld import __version__
 from infilld.backend_choice import BackendChoice
-from infilld.flags import Flags
+from infilld.flags import Flags, with_flag_hint
 from infilld.settings import layer
 from infilld.settings.sources import Resolved, Sources, user_file
 from infilld.terminal import print_result, show_download
@@ -50,7 +50,7 @@ async def doctor(flags: Flags) -> int:
         try:
             await _check_model(findings, resolved, flags)
         except BackendError as error:
-            findings.fail("model", str(error))
+            findings.fail("model", with_flag_hint(str(error), error.setting))
     return int(findings.has_failure)
 
 
@@ -85,14 +85,14 @@ def _check_llama(findings: _Findings) -> bool:
     return True
 
 
-async def _check_prompts(findings: _Findings, backend: Backend, family: FimFormat) -> None:
+async def _check_prompts(findings: _Findings, backend: Backend, fim_format: FimFormat) -> None:
     try:
-        if await probe(backend, family.frame_markers):
+        if await probe(backend, fim_format.frame_markers):
             findings.ok("prompt", "The FIM tokens arrive whole, and no template is added.")
         else:
             findings.warn("prompt", "The server gives no token counts, so it cannot be checked.")
     except BackendError as error:
-        findings.fail("prompt", str(error))
+        findings.fail("prompt", with_flag_hint(str(error), error.setting))
 
 
 async def _check_model(findings: _Findings, resolved: Resolved, flags: Flags) -> None:
@@ -102,11 +102,11 @@ async def _check_model(findings: _Findings, resolved: Resolved, flags: Flags) ->
     )
     completer = CompletionService(backend, options, "doctor")
     model = await completer.check()
-    family = format_of(model, options.fim_format)
-    findings.ok("model", f"{model.name}, {family.name} format, on {model.device}")
+    fim_format = format_of(model, options.fim_format)
+    findings.ok("model", f"{model.name}, {fim_format.name} format, on {model.device}")
     if resolved.settings.endpoint:
         findings.ok("server", f"{model.backend}, with a window of {model.window} tokens")
-        await _check_prompts(findings, backend, family)
+        await _check_prompts(findings, backend, fim_format)
     if model.warning and model.warning != advice.for_unused_gpu():
         findings.warn("model", model.warning)
     cursor = CursorContext.in_text(_SAMPLE, len(_SAMPLE), "add.py", "python")

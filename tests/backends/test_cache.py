@@ -80,3 +80,14 @@ async def test_saved_states_keep_within_their_size(tiny_model):
         await ask(backend, HERE)
         await ask(backend, THERE)
         assert (await ask(backend, HERE)).usage.cached_tokens == 1
+
+
+async def test_a_widened_window_keeps_what_was_cached(tiny_model):
+    longer = qwen_request(python_file(200))
+    with loaded(tiny_model, window=256) as backend:
+        await ask(backend, HERE)
+        backend.widen(4096)
+        reply = await ask(backend, longer)
+        assert (await ask(backend, HERE)).usage.cached_tokens > 50
+    assert reply.usage.prompt_tokens > 256 > reply.usage.cached_tokens > 50
+    assert_same_but_for_near_ties(reply, await ask_cold(tiny_model, longer))

@@ -9,10 +9,21 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from backends.daemon import messages as m
 from backends.daemon.address import Address
 from backends.daemon.control import engine_status
-from backends.daemon.messages import Call, Cancel, MalformedError, Reply, decode, encode
-from backends.interface import Marker, Piece, Request, Text
+from backends.daemon.messages import decode, encode
+from backends.interface import (
+    BackendStatus,
+    Finish,
+    Marker,
+    ModelInfo,
+    Piece,
+    Rendering,
+    Request,
+    Text,
+    Usage,
+)
 from backends.local.spec import ModelSpec
 from harness.client import PATIENCE_S
 from infilld import __version__
@@ -32,15 +43,20 @@ REQUEST = Request(
     avoided=b"x",
 )
 CALLS = [
-    *(Call(1, operation, REQUEST) for operation in ("generate", "render")),
-    Call(1, "uncached_tokens", [REQUEST]),
-    Call(1, "count", ["a"]),
-    Cancel(1),
+    m.Generate(REQUEST, id=1),
+    m.Render(REQUEST, id=1),
+    m.CountUncached([REQUEST], id=1),
+    m.Count(["a"], id=1),
+    m.Cancel(1),
 ]
+INFO = ModelInfo("llama.cpp", "tiny.gguf", "CPU", 512, ("<|fim_prefix|>",))
+VALUES = [Usage(3, 1), Finish("stop"), [], [4], Rendering((1,), (Marker("<s>"), "a")), INFO]
 
 
 @given(
-    st.builds(Call, st.integers(), st.just("generate"), requests) | st.builds(Reply, value=pieces)
+    st.builds(m.Generate, requests, id=st.integers())
+    | st.builds(m.Result, value=pieces | st.sampled_from(VALUES))
+    | st.just(m.StatusChanged(BackendStatus("failed", "No.", info=INFO, setting="model")))
 )
 def test_a_message_survives_as_one_line(message):
     line = encode(message)
@@ -50,20 +66,26 @@ def test_a_message_survives_as_one_line(message):
 @given(st.sampled_from(CALLS), st.data())
 def test_a_line_that_is_cut_short_is_refused(message, data):
     line = encode(message)
-    with pytest.raises(MalformedError):
+    with pytest.raises(ValueError):
         decode(line[: data.draw(st.integers(0, len(line) - 2))])
 
 
 @pytest.mark.parametrize("wrong", [{"threads": 2**31 - 1}, {"window": 1}, {"gpu_layers": -9}])
 def test_a_number_that_could_abort_the_engine_is_refused(wrong):
-    with pytest.raises(MalformedError):
-        decode(json.dumps(json.loads(encode(ModelSpec())) | wrong).encode())
+    with pytest.raises(ValueError):
+        decode(json.dumps({"kind": "use", "spec": wrong}).encode())
+
+
+@pytest.mark.parametrize("neighbour", [b'"kind"', b'"cache_key"', b'"budget"'])
+def test_an_unknown_field_is_refused(neighbour):
+    with pytest.raises(ValueError, match="novelty"):
+        decode(encode(m.Generate(REQUEST)).replace(neighbour, b'"novelty": 1, ' + neighbour))
 
 
 async def visit(address, lines):
     """Stays until it is answered or shown out."""
-    reader, writer = await asyncio.open_unix_connection(sock=address.connect())
-    writer.write(b"".join(lines) + encode(Call(2, "describe")))
+    reader, writer = await address.connect()
+    writer.write(b"".join(lines) + encode(m.Describe(id=2)))
     with suppress(ConnectionError):
         async with asyncio.timeout(PATIENCE_S):
             while (line := await reader.readline()) and json.loads(line).get("id") != 2:
@@ -80,7 +102,7 @@ async def test_a_damaged_call_harms_nobody_else(start_editor, tiny_model, seed):
     answer = await buffer.ask()
     address, rng = Address.of(__version__), random.Random(seed)
     before = await engine_status(address)
-    use = Call(0, "use", ModelSpec(str(tiny_model), threads=1))
+    use = m.Use(ModelSpec(str(tiny_model), threads=1))
     for _ in range(400):
         calls = [json.loads(encode(call)) for call in (use, rng.choice(CALLS))]
         damaged = int(rng.random() < 0.9)

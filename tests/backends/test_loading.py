@@ -1,19 +1,20 @@
 import asyncio
 import threading
+from unittest.mock import Mock
 
 import pytest
 
 from backends.interface import BackendError
 from backends.local import backend as local
 from backends.local.backend import LocalBackend
-from backends.local.llama import native
+from backends.local.llama import loading, native
 from backends.local.models.presets import SUGGESTED_MODEL
 from backends.local.spec import ModelSpec
 from harness.backend import ask, completer_for, loaded, qwen_request
 from harness.tiny_gguf import RECURRENT
 
 
-async def refusal(model):
+async def refusal(model, setting="model"):
     """The one line with which `model` is refused, both to a caller and in the status."""
     statuses = []
     backend = LocalBackend(ModelSpec(str(model), threads=1), statuses.append)
@@ -23,6 +24,8 @@ async def refusal(model):
     message = str(caught.value)
     assert (statuses[-1].phase, statuses[-1].message) == ("failed", message)
     assert len(message.splitlines()) == 1
+    assert "--" not in message
+    assert statuses[-1].setting == caught.value.setting == setting
     return message
 
 
@@ -83,7 +86,14 @@ async def test_an_unexpected_failure_is_reported_too(tiny_model, monkeypatch):
         raise OSError("no luck\nsecond line")
 
     monkeypatch.setattr(native, "gpus", fail)
-    assert "no luck" in await refusal(tiny_model)
+    assert "no luck" in await refusal(tiny_model, setting=None)
+
+
+async def test_a_bug_before_the_load_ends_the_loading(tiny_model, monkeypatch):
+    monkeypatch.setattr(local, "locate", Mock(side_effect=KeyError("secret")))
+    message = await refusal(tiny_model, setting=None)
+    assert "KeyError" in message
+    assert "secret" not in message
 
 
 async def test_closing_does_not_wait_for_a_download(tiny_model, monkeypatch):
@@ -98,3 +108,14 @@ async def test_closing_does_not_wait_for_a_download(tiny_model, monkeypatch):
         await waiting
     downloaded.set()
     assert [status.phase for status in statuses] == ["loading"]
+
+
+async def test_another_idle_time_does_not_load_the_model_again(tiny_model, monkeypatch):
+    loads = Mock(wraps=loading.load)
+    monkeypatch.setattr(loading, "load", loads)
+    for idle_unload_s in (900, 60):
+        spec = ModelSpec(str(tiny_model), threads=1, idle_unload_s=idle_unload_s)
+        backend = LocalBackend(spec, lambda _: None)
+        await backend.describe()
+        await backend.close()
+    assert loads.call_count == 1

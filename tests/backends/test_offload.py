@@ -4,7 +4,9 @@ import pytest
 
 from backends.local.gpu import advice
 from backends.local.llama import native
+from backends.local.llama.loading import wanted_gpu_layers
 from backends.local.llama.offload import Footprint, layers_that_fit
+from backends.local.spec import ModelSpec
 from harness.backend import loaded
 
 GIGABYTE = 2**30
@@ -76,3 +78,11 @@ def test_tells_missing_libraries_apart(library, says):
         f"Failed to load shared library: {library}: cannot open shared object file"
     )
     assert says in advice.for_failed_import(error)
+
+
+@pytest.mark.parametrize(("setting", "wanted"), [(None, 29), (99, 29), (8, 8), (0, 0)])
+def test_more_layers_than_the_model_has_are_the_same_as_auto(
+    tiny_model, gpu_with_room_for, setting, wanted
+):
+    gpu_with_room_for(29)
+    assert wanted_gpu_layers(tiny_model, ModelSpec(gpu_layers=setting)) == wanted

@@ -3,6 +3,7 @@
 import asyncio
 import json
 import os
+import shutil
 import signal
 import socket
 import stat
@@ -13,9 +14,15 @@ import psutil
 import pytest
 
 from backends.daemon.address import Address
-from backends.daemon.control import engine_status
-from harness.backend import python_file
-from harness.client import eventually
+from backends.daemon.client import DaemonBackend
+from backends.daemon.control import engine_status, stop_engine
+from backends.interface import Marker, Request, Text
+from backends.local.hardware import usable_cores
+from backends.local.llama import native
+from backends.local.spec import ModelSpec
+from harness import running
+from harness.backend import ask, python_file
+from harness.client import REPOSITORY, eventually
 from infilld import __version__
 
 FLAGS = ("--set", "max_tokens=6", "--set", "context_tokens=512", "--set", "threads=1")
@@ -35,7 +42,9 @@ def engines(address):
     return [
         process
         for process in psutil.process_iter(["cmdline"])
-        if str(address.file("sock")) in (process.info["cmdline"] or ())
+        if any(
+            word.startswith(f"{address.folder}/engine-") for word in process.info["cmdline"] or ()
+        )
     ]
 
 
@@ -59,6 +68,32 @@ async def test_three_windows_share_one_model_and_keep_their_state(window, addres
             await buffer.ask()
             cost = (await buffer.editor.status())["last_request"]
             assert cost["prompt_tokens"] - cost["cached_tokens"] <= 5 < 100 < cost["cached_tokens"]
+
+
+@pytest.mark.parametrize(
+    "setting",
+    ["context_tokens=6000", f"threads={usable_cores()}", "gpu_layers=0", "idle_unload_s=77"],
+)
+async def test_a_setting_that_leaves_the_weights_alone_shares_them(window, address, setting):
+    for flags in ((), ("--set", setting)):
+        await (await window("--set", "threads=auto", *flags)).until(state="ready")
+    expected = [1, 1] if setting == "gpu_layers=0" and native.gpus() else [2]
+    assert [model.clients for model in (await engine_status(address)).models] == expected
+
+
+async def test_a_client_that_joins_later_gets_the_context_that_it_asks_for(
+    window, address, tiny_model
+):
+    small = (await window()).open(f"{python_file(50)}x = ‸\n")
+    before = await small.ask()
+    spec = ModelSpec(str(tiny_model), threads=1, window=6000)
+    large = DaemonBackend(address, spec, lambda _: None)
+    text = Text(python_file(3000), budget=5000)
+    request = Request((Marker("<|fim_prefix|>"), text), Text("", 0), "large", max_tokens=1)
+    assert (await ask(large, request)).usage.prompt_tokens > 5000
+    assert len((await engine_status(address)).models) == 1
+    await large.close()
+    assert await small.ask() == before
 
 
 async def test_other_load_settings_get_their_own_copy(window, address):
@@ -97,12 +132,85 @@ async def test_an_engine_that_keeps_crashing_is_reported_and_then_tried_again(wi
     assert (await editor.status())["state"] == "ready"
 
 
+def test_an_error_in_the_engine_gets_the_command_lines_hint(infilld, project, tiny_model):
+    (project / "cut.gguf").write_bytes(tiny_model.read_bytes()[:2000])
+    (project / "a.py").write_text("x = ")
+    said = infilld("complete", "a.py:1:5", "--model", "cut.gguf").stderr
+    assert "Cannot load" in said
+    assert said.endswith("use --model MODEL.\n")
+
+
 async def test_a_stale_socket_in_a_deep_folder(window, monkeypatch, tmp_path):
     monkeypatch.setenv("INFILLD_RUNTIME_DIR", str(tmp_path / ("deep" * 30)))
     address = Address.of(__version__)
     address.secure()
     address.listen().close()
     assert await (await window()).open("x = ‸\n").ask()
+
+
+async def test_an_engine_whose_folder_was_deleted_spares_the_new_socket(window, address):
+    first = await window()
+    await first.until(state="ready")
+    shutil.rmtree(address.folder)
+    await (await window()).until(state="ready")
+    await first.client.close()
+    [survivor] = await eventually(lambda: len(found := engines(address)) == 1 and found)
+    assert (await engine_status(address)).pid == survivor.pid
+
+
+async def test_stop_finds_an_engine_whose_folder_was_deleted(window, address, infilld):
+    editor = await window()
+    await editor.until(state="ready")
+    shutil.rmtree(address.folder)
+    assert "has stopped" in infilld("stop").stdout
+    await editor.until(message="The engine was stopped, and starts again when needed.")
+    assert engines(address) == []
+
+
+@pytest.fixture
+def other_build(tmp_path):
+    """A copy of the packages, of the same version, and the command that runs it."""
+    folder = tmp_path / "other"
+    for package in ("infilld", "lsp", "completion", "backends"):
+        shutil.copytree(REPOSITORY / package, folder / package)
+    with (folder / "backends/interface.py").open("a") as source:
+        source.write("# Changed.\n")
+    boot = f"import sys; sys.path.insert(0, {str(folder)!r}); from infilld.cli import run; run()"
+    return folder, (sys.executable, "-c", boot)
+
+
+async def test_another_build_has_its_own_engine_which_stop_stops_too(
+    window, address, other_build, project, tiny_model, infilld
+):
+    async with running.window(project, "--model", tiny_model, *FLAGS, program=other_build[1]):
+        await (await window()).until(state="ready")
+        assert (await engine_status(address)).clients == 1
+        assert len(engines(address)) == 2
+        infilld("stop")
+        assert engines(address) == []
+
+
+async def test_a_server_that_outlives_an_update_starts_no_engine_from_the_new_code(
+    address, other_build, project, tiny_model
+):
+    folder, program = other_build
+    async with running.window(project, "--model", tiny_model, *FLAGS, program=program) as editor:
+        (folder / "backends/added.py").write_text("NEW = True\n")
+        engines(address)[0].kill()
+        assert "was updated" in (await editor.until(state="error"))["message"]
+
+
+async def test_stop_speaks_the_first_releases_words(address):
+    heard = []
+
+    async def first_release(reader, writer):
+        heard.append(json.loads(await reader.readline()))
+        writer.close()
+
+    listener = Address(address.folder, "0.1.0").listen()
+    async with await asyncio.start_unix_server(first_release, sock=listener):
+        assert await stop_engine(address)
+    assert heard == [{"is": "Call", "id": 0, "operation": "stop"}]
 
 
 async def test_refuses_a_folder_that_others_can_write_to(window, address):
@@ -156,9 +264,9 @@ async def test_status_and_stop(window, infilld, address, tiny_model):
     assert json.loads(infilld("status", "--json").stdout) == stopped
     editor = await window()
     await editor.until(state="ready")
-    running = json.loads(infilld("status", "--json").stdout)
-    assert (running["running"], running["clients"]) == (True, 1)
-    assert running["models"][0]["path"] == str(tiny_model)
+    status = json.loads(infilld("status", "--json").stdout)
+    assert (status["running"], status["clients"]) == (True, 1)
+    assert status["models"][0]["path"] == str(tiny_model)
 
     assert infilld("stop").returncode == 0
     assert json.loads(infilld("status", "--json").stdout) == stopped
@@ -167,7 +275,7 @@ async def test_status_and_stop(window, infilld, address, tiny_model):
 
 @pytest.mark.parametrize(
     "line",
-    [b"\xff", b"[]", b'{"is": "Path"}', b'{"is": "Call", "id": [], "operation": "generate"}'],
+    [b"\xff", b"[]", b'{"kind": "path"}', b'{"kind": "describe", "id": []}'],
 )
 async def test_a_malformed_message_ends_only_its_connection(window, address, line):
     editor = await window()

@@ -30,6 +30,12 @@ def for_failed_import(error: Exception) -> str:
     return f"llama.cpp cannot be loaded ({error}). Build it again: {rebuild_command('')}"
 
 
+def for_cpu(gpu_layers: int | None) -> str:
+    """For a model that runs on the CPU because llama.cpp sees no GPU."""
+    ignored = "gpu_layers is set, but no GPU was found. Run `infilld doctor`." if gpu_layers else ""
+    return "" if gpu_layers == 0 else for_unused_gpu() or ignored
+
+
 def for_unused_gpu() -> str:
     """For when llama.cpp sees no GPU. Empty if the machine has none."""
     gpus, is_cuda_build = nvidia_gpus(), build_kind() == "CUDA"

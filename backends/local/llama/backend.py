@@ -3,6 +3,7 @@
 import asyncio
 from collections.abc import AsyncGenerator, Sequence
 from contextlib import ExitStack, suppress
+from dataclasses import replace
 
 from backends.interface import (
     BackendError,
@@ -15,6 +16,7 @@ from backends.interface import (
 )
 from backends.local.llama.decode_loop import DecodeJob, DecodeLoop
 from backends.local.llama.decoding import Decoding
+from backends.local.llama.native import Context
 from backends.local.llama.vocabulary import Vocabulary
 from backends.tokens import SPACE_CATCHER, TokenEncoder
 
@@ -24,15 +26,23 @@ class LlamaBackend:
         self,
         info: ModelInfo,
         vocabulary: Vocabulary,
+        context: Context,
         decode_loop: DecodeLoop,
         resources: ExitStack,
     ) -> None:
         self.info = info
         self._vocabulary = vocabulary
         self._encoder = TokenEncoder(vocabulary, vocabulary.model.tokenize(SPACE_CATCHER))
+        self._context = context
         self._decode_loop = decode_loop
         self._resources = resources
         self._is_closed = False
+
+    def widen(self, window: int) -> None:
+        window = min(window, self._vocabulary.model.trained_window)
+        if window > self.info.window:
+            self._context.window = window
+            self.info = replace(self.info, window=window)
 
     async def describe(self) -> ModelInfo:
         return self.info

@@ -41,7 +41,7 @@ class Decoding:
         self._healed = tokens_to_heal(prompt.typed, vocabulary)
         self.tokens = self.prompt[: len(self.prompt) - len(self._healed)]
         if not self.tokens:
-            raise BackendError("The prompt has no markers. Send a fill-in-the-middle frame.")
+            raise BackendError("The prompt has no markers. Send a fill-in-the-middle prompt.")
 
     def run(self, cache: KvCache, drafter: Drafter | None) -> Iterator[Event | NeedScores]:
         yield Usage(len(self.prompt), cache.cached_length(self.prompt))

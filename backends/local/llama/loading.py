@@ -5,7 +5,6 @@ from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from backends.interface import BackendError, ModelInfo
-from backends.local.gpu import advice
 from backends.local.hardware import usable_cores
 from backends.local.llama import native
 from backends.local.llama.backend import LlamaBackend
@@ -24,28 +23,27 @@ _CPU_WINDOW, _GPU_WINDOW = 4096, 8192
 def load(path: Path, spec: ModelSpec) -> LlamaBackend:
     """Blocks for seconds, so call it on a thread."""
     try:
-        if spec.gpu_layers == 0:
-            return _load(path, spec, 0)
-        if gpus := native.gpus():
-            return _load_on(gpus, path, spec)
-        return _load(path, spec, 0, warning=advice.for_unused_gpu() or _for_ignored_layers(spec))
+        wanted = wanted_gpu_layers(path, spec)
+        return _load_on_gpus(path, spec, wanted) if wanted else _load(path, spec, 0)
     except native.NativeError as error:
         raise BackendError(
-            f"Cannot load {path} ({error}). Fetch it again, or try --model {SUGGESTED_MODEL}."
+            f"Cannot load {path} ({error}). Fetch it again, or set model to {SUGGESTED_MODEL}.",
+            setting="model",
         ) from error
 
 
-def _for_ignored_layers(spec: ModelSpec) -> str:
-    return (
-        "gpu_layers is set, but no GPU was found. Run `infilld doctor`." if spec.gpu_layers else ""
-    )
+def wanted_gpu_layers(path: Path, spec: ModelSpec) -> int:
+    """How many layers would be offloaded, given the memory."""
+    if spec.gpu_layers == 0 or not native.gpus():
+        return 0
+    layers = native.footprint(path).layers
+    return min(spec.gpu_layers or layers, layers)
 
 
-def _load_on(gpus: list[native.Gpu], path: Path, spec: ModelSpec) -> LlamaBackend:
-    footprint = native.footprint(path)
+def _load_on_gpus(path: Path, spec: ModelSpec, wanted: int) -> LlamaBackend:
+    gpus, footprint = native.gpus(), native.footprint(path)
     window = min(spec.window or _GPU_WINDOW, footprint.trained_window)
     free_bytes = sum(gpu.free_bytes for gpu in gpus)
-    wanted = min(spec.gpu_layers or footprint.layers, footprint.layers)
     first = wanted if spec.gpu_layers else layers_that_fit(footprint, window, free_bytes)
     names = ", ".join(gpu.name for gpu in gpus)
 
@@ -53,7 +51,7 @@ def _load_on(gpus: list[native.Gpu], path: Path, spec: ModelSpec) -> LlamaBacken
         shortage = (
             f"Too little VRAM: {layers} of {footprint.layers} layers fit in the"
             f" {free_bytes / 2**30:.1f} GB free on {names}, and the rest run on the CPU. Free some"
-            f" and run `infilld stop`, or use --model {next(iter(PRESETS))}."
+            f" and run `infilld stop`, or set model to {next(iter(PRESETS))}."
         )
         return _load(path, spec, layers, names, shortage if layers < wanted else "")
 
@@ -72,7 +70,8 @@ def _load(
         if not model.can_roll_back:
             raise BackendError(
                 f"{path.name} is a recurrent or hybrid model, whose state cannot be rolled back"
-                f" when you edit. Use a transformer, such as --model {SUGGESTED_MODEL}."
+                f" when you edit. Set model to a transformer, such as {SUGGESTED_MODEL}.",
+                setting="model",
             )
         usual_window = _GPU_WINDOW if model.gpu_layers else _CPU_WINDOW
         window = min(spec.window or usual_window, model.trained_window)
@@ -100,7 +99,7 @@ def _load(
         chunks = ChunkSizes(smallest_chunk, largest_chunk)
         decode_loop = DecodeLoop(context, KvCache(context), chunks, Drafter(prefill_s, decode_s))
         resources.callback(decode_loop.close)
-        return LlamaBackend(info, vocabulary, decode_loop, resources.pop_all())
+        return LlamaBackend(info, vocabulary, context, decode_loop, resources.pop_all())
 
 
 def _measure(context: native.Context, probe_tokens: int) -> tuple[float, float]:

@@ -185,7 +185,6 @@ class Context:
         self._abort_flag = ctypes.create_string_buffer(2)
 
         params = llama_cpp.llama_context_default_params()
-        params.n_ctx = window
         params.n_batch = params.n_ubatch = batch + MAX_SCORED
         params.n_outputs_max = MAX_SCORED
         params.n_threads = params.n_threads_batch = threads
@@ -199,13 +198,11 @@ class Context:
         params.swa_full = True  # A sliding window's cache could not be rolled back far.
         params.abort_callback = ctypes.cast(libc.strlen, llama_cpp.ggml_abort_callback)
         params.abort_callback_data = ctypes.addressof(self._abort_flag)
-        handle = llama_cpp.llama_init_from_model(model.handle, params)
-        if not handle:
-            raise _logged_failure("no memory for the KV cache")
-        self._handle = handle
-        self._memory: Any = llama_cpp.llama_get_memory(handle)
+        # Any thread may raise it. The KV cache then grows when a prompt needs that.
+        self.window = window
+        self._model, self._params = model, params
+        self._allocate()
         self._batch: Any = llama_cpp.llama_batch_init(params.n_batch, 0, 1)
-        self._vocabulary_size = model.vocabulary_size
 
     def evaluate(self, tokens: Sequence[int], start: int, scored: int) -> list[Scores] | None:
         """Replaces the state from position `start` on with `tokens`.
@@ -214,6 +211,8 @@ class Context:
         leaves the state ending at `start`.
         """
         self._forget_from(start)
+        if start + len(tokens) > llama_cpp.llama_n_ctx(self._handle):
+            self._grow()
         batch = self._batch
         batch.n_tokens = len(tokens)
         first_scored = len(tokens) - scored
@@ -253,13 +252,28 @@ class Context:
         llama_cpp.llama_batch_free(self._batch)
         llama_cpp.llama_free(self._handle)
 
+    def _allocate(self) -> None:
+        self._params.n_ctx = self.window
+        handle = llama_cpp.llama_init_from_model(self._model.handle, self._params)
+        if not handle:
+            raise _logged_failure("no memory for the KV cache")
+        self._handle = handle
+        self._memory: Any = llama_cpp.llama_get_memory(handle)
+
+    def _grow(self) -> None:
+        state, outgrown = self.save(), self._handle
+        self._allocate()
+        llama_cpp.llama_free(outgrown)
+        if not self.restore(state):
+            raise NativeError("the state does not fit the larger KV cache")
+
     def _forget_from(self, position: int) -> None:
         if not llama_cpp.llama_memory_seq_rm(self._memory, 0, position, -1):
             raise NativeError("the model's state cannot be rolled back")
 
     def _scores(self, index: int) -> Scores:
         logits: Any = llama_cpp.llama_get_logits_ith(self._handle, index)
-        return np.array(np.ctypeslib.as_array(logits, (self._vocabulary_size,)), np.float32)
+        return np.array(np.ctypeslib.as_array(logits, (self._model.vocabulary_size,)), np.float32)
 
 
 def _pointer(state: KvState) -> Any:

@@ -25,7 +25,9 @@ def hub_file(model: str) -> HubFile | None:
         return None
     parts = model.removeprefix("hf:").split("/")
     if len(parts) < 3 or not all(re.fullmatch(r"(?!\.+$)[^\\:\0]+", part) for part in parts):
-        raise BackendError(f"{model} does not name a file on the hub. Write hf:OWNER/REPO/FILE.")
+        raise BackendError(
+            f"{model} does not name a file on the hub. Write hf:OWNER/REPO/FILE.", setting="model"
+        )
     return HubFile("/".join(parts[:2]), "/".join(parts[2:]))
 
 
@@ -40,8 +42,12 @@ def _checked(path: Path) -> Path:
         reason = error.strerror if isinstance(error, OSError) else error
         raise BackendError(
             f"Cannot read the model {path} ({reason}). Set model to a .gguf file,"
-            f" hf:OWNER/REPO/FILE or one of {', '.join(PRESETS)}."
+            f" hf:OWNER/REPO/FILE or one of {', '.join(PRESETS)}.",
+            setting="model",
         ) from error
     if magic != b"GGUF":
-        raise BackendError(f"{path} is not a GGUF file. Try --model {SUGGESTED_MODEL}.")
+        raise BackendError(
+            f"{path} is not a GGUF file. Set model to one, or to {SUGGESTED_MODEL}.",
+            setting="model",
+        )
     return path.resolve()

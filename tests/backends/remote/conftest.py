@@ -7,16 +7,16 @@ from tests.backends.remote.stand_in import StandIn
 
 
 @pytest.fixture
-def conditions():
+def statuses():
     return []
 
 
 @pytest.fixture
-async def connect(conditions):
+async def connect(statuses):
     backends = []
 
     def backend_at(url, **settings):
-        backends.append(RemoteBackend(Endpoint(url, SERVED_FORMATS, **settings), conditions.append))
+        backends.append(RemoteBackend(Endpoint(url, SERVED_FORMATS, **settings), statuses.append))
         return backends[-1]
 
     yield backend_at

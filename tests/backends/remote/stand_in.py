@@ -25,8 +25,8 @@ class StandIn(ThreadingHTTPServer):
         # From a request's body to the tokens that the model writes.
         self.says = lambda body: ["ok"]
         self.tokenize = tokens_of
-        # Called with the handler, in place of a completion.
-        self.fault = None
+        # Called with the handler, in place of the route's answer.
+        self.fault, self.faulty_route = None, "/v1/completions"
         # Sees the route, the request and the reply, and gives what is sent.
         self.review = lambda route, body, reply: reply
         self.requests, self.connections = [], set()
@@ -55,8 +55,10 @@ class _Handler(BaseHTTPRequestHandler):
         body = json.loads(self.rfile.read(int(self.headers["Content-Length"] or 0)) or "null")
         server.requests.append((self.path, self.headers, body))
         server.connections.add(self.client_address)
+        if server.fault and self.path.startswith(server.faulty_route):
+            return server.fault(self)
         if self.path == "/v1/completions":
-            return server.fault(self) if server.fault else self._complete(body)
+            return self._complete(body)
         if self.path == "/v1/models":
             reply = {"data": [{"id": name, "owned_by": server.owner} for name in server.models]}
         elif self.path == "/tokenize":

@@ -8,7 +8,7 @@ import pytest
 
 from backends.interface import BackendError, Piece
 from backends.remote import backend as remote_backend
-from backends.remote.client import is_loopback
+from backends.remote.transport import is_loopback
 from harness.backend import qwen_request
 from harness.engines import free_port, write_certificate
 from tests.backends.remote.asking import ask
@@ -47,21 +47,21 @@ def short_pauses(monkeypatch):
 
 
 @pytest.mark.parametrize("message", FAULTS)
-async def test_says_why_backs_off_and_recovers(connect, server, conditions, caplog, message):
+async def test_says_why_backs_off_and_recovers(connect, server, statuses, caplog, message):
     caplog.set_level(logging.DEBUG)
     backend, server.fault = connect(server.url, key=KEY, patience_s=1), FAULTS[message]
     with pytest.raises(BackendError, match=message) as failure:
         await ask(backend, qwen_request())
-    assert (conditions[-1].phase, conditions[-1].message) == ("failed", str(failure.value))
+    assert (statuses[-1].phase, statuses[-1].message) == ("failed", str(failure.value))
     server.fault, asked = None, len(server.requests)
     with pytest.raises(BackendError, match=message):
         await ask(backend, qwen_request())
     assert len(server.requests) == asked
     await asyncio.sleep(PAUSE_S)
     assert (await ask(backend, qwen_request())).pieces == [b"ok"]
-    assert conditions[-1].phase == "ready"
+    assert statuses[-1].phase == "ready"
     assert server.requests[-1][1]["Authorization"] == f"Bearer {KEY}"
-    assert KEY not in f"{conditions} {caplog.text}"
+    assert KEY not in f"{statuses} {caplog.text}"
 
 
 async def test_waits_as_long_as_it_is_told(connect, server):
@@ -131,7 +131,7 @@ async def test_loopback_goes_to_no_proxy(connect, server, monkeypatch):
     assert not any(map(is_loopback, ["localhost.example", "192.0.2.1"]))
 
 
-async def test_trusts_a_private_ca_only_when_told(connect, tmp_path):
+async def test_trusts_a_private_ca_only_when_told(connect, tmp_path, monkeypatch):
     ca, key = tmp_path / "ca.pem", tmp_path / "key.pem"
     write_certificate(need("openssl"), ca, key)
     context, server = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER), StandIn()
@@ -144,3 +144,50 @@ async def test_trusts_a_private_ca_only_when_told(connect, tmp_path):
         with pytest.raises(BackendError, match="Cannot read certificates"):
             await connect(url, ca_file=str(key)).describe()
         assert (await connect(url, ca_file=str(ca)).describe()).backend == "vllm"
+        monkeypatch.setenv("SSL_CERT_FILE", str(ca))
+        assert (await connect(url).describe()).backend == "vllm"
+
+
+def keep_alive_with(line):
+    def dribble(handler):
+        handler.reply(200, "", {"Content-Length": 10**9})
+        while True:
+            handler.wfile.write(line.encode())
+            time.sleep(0.01)
+
+    return dribble
+
+
+@pytest.mark.parametrize(
+    ("owner", "route", "line"),
+    [
+        ("vllm", "/v1/models", " "),
+        ("vllm", "/tokenize", "\n"),
+        ("llamacpp", "/props", " "),
+        ("somebody", "/api/version", " "),
+        ("somebody", "/v1/completions", ": ping\n\n"),
+        ("somebody", "/v1/completions", " "),
+        ("vllm", "/v1/completions", 'data: {"choices": []}\n\n'),
+    ],
+)
+async def test_keep_alives_are_no_answer(connect, server, statuses, owner, route, line):
+    server.owner, server.fault, server.faulty_route = owner, keep_alive_with(line), route
+    with pytest.raises(BackendError, match="timed out"):
+        await asyncio.wait_for(ask(connect(server.url, patience_s=0.5), qwen_request()), 5)
+    assert statuses[-1].phase == "failed"
+
+
+async def test_a_refusal_at_first_contact_ends_the_loading(connect, server, statuses):
+    server.fault, server.faulty_route = lambda h: h.reply(400), "/tokenize"
+    with pytest.raises(BackendError, match="refused"):
+        await connect(server.url).describe()
+    assert statuses[-1].phase == "failed"
+
+
+@pytest.mark.parametrize(("code", "setting"), [(401, "api_key"), (404, "model"), (500, None)])
+async def test_names_the_setting_that_is_the_fix(connect, server, statuses, code, setting):
+    backend, server.fault = connect(server.url), lambda h: h.reply(code)
+    for _ in range(2):
+        with pytest.raises(BackendError) as failure:
+            await ask(backend, qwen_request())
+        assert failure.value.setting == statuses[-1].setting == setting

@@ -5,7 +5,7 @@ import sys
 import pytest
 
 from backends.interface import BackendError, Usage
-from backends.remote.engine import Token
+from backends.remote.api import ServerToken
 from backends.remote.healing import Retyping, last_word
 from completion.prompt.formats import format_of
 from completion.prompt.served import SERVED_FORMATS
@@ -50,8 +50,8 @@ def test_backs_off_to_where_tokenizers_split(typed, word):
 
 
 def test_confidence_ignores_what_the_typing_rules_out():
-    rivals = ((" if", math.log(0.9)), (" retry", math.log(0.01)))
-    piece = Retyping(" ret").new_in(Token(" return", math.log(0.03), rivals))
+    top_logprobs = ((" if", math.log(0.9)), (" retry", math.log(0.01)))
+    piece = Retyping(" ret").new_in(ServerToken(" return", math.log(0.03), top_logprobs))
     assert (piece.data, math.exp(piece.logprob)) == (b"urn", pytest.approx(0.75))
 
 

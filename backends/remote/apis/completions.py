@@ -6,13 +6,12 @@ from contextlib import aclosing
 from pydantic import BaseModel
 
 from backends.interface import Finish, Usage
-from backends.remote.engine import RIVALS, Order, Reply, Token
-from backends.remote.engines.logprobs import Logprobs, token_of
-from backends.remote.faults import cut_off
-from backends.remote.link import Body, Link
+from backends.remote.api import TOP_LOGPROBS, CompletionParams, ServerApi, ServerEvent, ServerToken
+from backends.remote.apis.logprobs import Logprobs, token_of
+from backends.remote.http_client import Body
 
 # Standard, but not taken by every server.
-DETAILS: Body = {"logprobs": RIVALS, "stream_options": {"include_usage": True}}
+DETAILS: Body = {"logprobs": TOP_LOGPROBS, "stream_options": {"include_usage": True}}
 
 
 class _Choice(BaseModel):
@@ -36,35 +35,31 @@ class _Chunk(BaseModel):
 
 
 async def completions(
-    link: Link, model: str, order: Order, markers: Collection[str], more: Body
-) -> AsyncGenerator[Reply, None]:
+    api: ServerApi, params: CompletionParams, more: Body
+) -> AsyncGenerator[ServerEvent, None]:
     body = {
-        "model": model,
-        "prompt": order.prompt.content,
-        "max_tokens": order.max_tokens,
+        "model": api.card.id,
+        "prompt": params.prompt,
+        "max_tokens": params.max_tokens,
         "temperature": 0,
         "frequency_penalty": 0,
         "presence_penalty": 0,
         "stream": True,
         **more,
     }
-    is_finished = False
-    async with aclosing(link.stream("/v1/completions", _Chunk, body)) as chunks:
+    async with aclosing(api.http.stream("/v1/completions", _Chunk, body)) as chunks:
         async for chunk in chunks:
             if (usage := chunk.usage) and usage.prompt_tokens:
                 details = usage.prompt_tokens_details or _PromptDetails()
                 yield Usage(usage.prompt_tokens, details.cached_tokens or 0)
             for choice in chunk.choices[:1]:
-                for token in _tokens_in(choice, markers):
+                for token in _tokens_in(choice, api.encoder.markers):
                     yield token
                 if choice.finish_reason:
-                    is_finished = True
                     yield Finish("length" if choice.finish_reason == "length" else "stop")
-    if not is_finished:
-        raise cut_off(link.endpoint)
 
 
-def _tokens_in(choice: _Choice, markers: Collection[str]) -> list[Token]:
+def _tokens_in(choice: _Choice, markers: Collection[str]) -> list[ServerToken]:
     """Servers drop control tokens from the text, but still score them."""
     logprobs = choice.logprobs or Logprobs()
     steps = logprobs.steps
@@ -74,5 +69,5 @@ def _tokens_in(choice: _Choice, markers: Collection[str]) -> list[Token]:
         if step.token in markers or is_silent:
             before = "".join(earlier.token for earlier in steps[:index])
             kept = [token_of(before, steps[:index])] if before else []
-            return [*kept, Token("")]
+            return [*kept, ServerToken("")]
     return [token_of(choice.text, steps)] if choice.text else []

@@ -3,19 +3,17 @@
 import re
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
-from dataclasses import dataclass
 from typing import Self
 
 from pydantic import BaseModel, Field
 
 from backends.interface import Finish, Usage
 from backends.remote import estimates
-from backends.remote.catalogue import Card
-from backends.remote.engine import RIVALS, Healing, Order, Reply
-from backends.remote.engines.logprobs import Scored, token_of
-from backends.remote.faults import cut_off
-from backends.remote.link import Link
-from backends.remote.text_prompts import TextPrompts, without_breakers
+from backends.remote.api import TOP_LOGPROBS, CompletionParams, ServerApi, ServerEvent
+from backends.remote.apis.logprobs import TokenLogprob, token_of
+from backends.remote.discovery import ModelCard
+from backends.remote.http_client import HttpClient
+from backends.remote.text_prompts import TextEncoder
 
 # For releases that do not say how they loaded the model.
 _ASSUMED_WINDOW = 2048
@@ -56,63 +54,52 @@ class _Running(BaseModel):
 class _Chunk(BaseModel):
     done: bool
     response: str = ""
-    logprobs: list[Scored] = []
+    logprobs: list[TokenLogprob] = []
     done_reason: str = ""
     prompt_eval_count: int = 0
 
 
-@dataclass(frozen=True)
-class Ollama:
-    link: Link
-    model: str
-    prompts: TextPrompts
-    window: int
-    healings: tuple[Healing, ...] = ("hoped",)
-
+class Ollama(ServerApi):
     @classmethod
-    async def connect(cls, link: Link, card: Card) -> Self:
-        shown = await link.ask("/api/show", _Shown, {"model": card.id, "verbose": True})
-        prompts = TextPrompts(
-            shown.vocabulary.markers(link.endpoint.known_markers),
+    async def connect(cls, http: HttpClient, card: ModelCard) -> Self:
+        shown = await http.ask("/api/show", _Shown, {"model": card.id, "verbose": True})
+        encoder = TextEncoder(
+            shown.vocabulary.markers(http.endpoint.known_markers),
             estimates.ByVocabulary(shown.vocabulary.tokens),
         )
         # Asking for a window would reload the model for everybody, so it is loaded as it is set.
-        await link.ask("/api/generate", _Chunk, {"model": card.id, "stream": False})
-        running = await link.ask("/api/ps", _Running)
+        await http.ask("/api/generate", _Chunk, {"model": card.id, "stream": False})
+        running = await http.ask("/api/ps", _Running)
         windows = [each.context_length for each in running.models if each.name == card.id]
-        return cls(link, card.id, prompts, min(windows, default=0) or _ASSUMED_WINDOW)
+        return cls(http, card, encoder, min(windows, default=0) or _ASSUMED_WINDOW)
 
-    async def complete(self, order: Order) -> AsyncGenerator[Reply, None]:
+    async def _stream(self, params: CompletionParams) -> AsyncGenerator[ServerEvent, None]:
         body = {
-            "model": self.model,
-            "prompt": order.prompt.content,
+            "model": self.card.id,
+            "prompt": params.prompt,
             "raw": True,
             # Else it would cut a long prompt's start, and the first marker with it.
             "truncate": False,
             "logprobs": True,
-            "top_logprobs": RIVALS,
+            "top_logprobs": TOP_LOGPROBS,
             "options": {
-                "num_predict": order.max_tokens,
-                "stop": order.stops,
+                "num_predict": params.max_tokens,
+                "stop": params.stops,
                 "temperature": 0,
                 "repeat_penalty": 1,
                 "frequency_penalty": 0,
                 "presence_penalty": 0,
             },
         }
-        is_finished, last, repeats = False, "", 0
-        async with aclosing(self.link.stream("/api/generate", _Chunk, body)) as chunks:
+        is_done, last, repeats = False, "", 0
+        async with aclosing(self.http.stream("/api/generate", _Chunk, body)) as chunks:
             async for chunk in chunks:
-                token = token_of(chunk.response, chunk.logprobs)
-                if chunk.response and (kept := without_breakers(token)):
-                    yield kept
+                if chunk.response:
+                    yield token_of(chunk.response, chunk.logprobs)
                 repeats = repeats + 1 if chunk.response.strip() == last else 0
                 last = chunk.response.strip()
-                if chunk.done:
-                    is_finished = True
+                if is_done := chunk.done:
                     yield Usage(chunk.prompt_eval_count)
                     yield Finish("length" if chunk.done_reason == "length" else "stop")
-        if not is_finished:
-            if repeats < _MOST_REPEATS - 1:
-                raise cut_off(self.link.endpoint)
+        if not is_done and repeats >= _MOST_REPEATS - 1:
             yield Finish("length")

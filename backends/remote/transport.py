@@ -1,5 +1,6 @@
 """An HTTP client that sends code and the key to the endpoint, and nowhere else."""
 
+import os
 import socket
 import ssl
 from contextlib import suppress
@@ -7,6 +8,7 @@ from ipaddress import ip_address
 from uuid import uuid4
 
 import httpx
+import truststore
 
 from backends.remote.endpoint import Endpoint
 from backends.remote.faults import ServerError
@@ -31,13 +33,15 @@ def client_for(endpoint: Endpoint) -> httpx.AsyncClient:
             verify=_trusted(endpoint.ca_file),
             trust_env=not is_loopback(url.host),
             follow_redirects=False,
-            timeout=httpx.Timeout(endpoint.patience_s, connect=_CONNECT_S),
+            # Any byte would reset a read timeout, so `HttpClient` keeps the time itself.
+            timeout=httpx.Timeout(None, connect=_CONNECT_S),
             limits=httpx.Limits(max_keepalive_connections=8, keepalive_expiry=_KEEP_ALIVE_S),
         )
     except (ValueError, ImportError, httpx.InvalidURL) as error:
         # The reason is left out, since a proxy's address may hold a password.
         raise ServerError(
-            f"Cannot use {endpoint.root}. Check endpoint, and HTTP_PROXY, HTTPS_PROXY or ALL_PROXY."
+            f"Cannot use {endpoint.root}. Check endpoint, HTTP_PROXY, HTTPS_PROXY and ALL_PROXY.",
+            setting="endpoint",
         ) from error
 
 
@@ -53,15 +57,15 @@ def is_loopback(host: str) -> bool:
 
 
 def _trusted(ca_file: str) -> ssl.SSLContext:
-    """The usual authorities, the system's, and the user's own."""
-    try:
-        context = httpx.create_ssl_context()
-        context.load_default_certs()
-        if ca_file:
-            context.load_verify_locations(ca_file)
-    except OSError as error:
-        raise ServerError(
-            f"Cannot read certificates from {ca_file or 'SSL_CERT_FILE'} ({error.strerror})."
-            " Set ca_file to a PEM file."
-        ) from error
+    """The system's authorities, and the user's own."""
+    context = truststore.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
+    # Only on Linux does the system's store follow the variable.
+    for file in filter(None, (os.environ.get("SSL_CERT_FILE"), ca_file)):
+        try:
+            context.load_verify_locations(file)
+        except OSError as error:
+            cause = f"Cannot read certificates from {file} ({error.strerror})."
+            if file != ca_file:
+                raise ServerError(f"{cause} Check SSL_CERT_FILE.") from error
+            raise ServerError(f"{cause} Set ca_file to a PEM file.", setting="ca_file") from error
     return context

@@ -1,4 +1,4 @@
-"""Which engine a server is, and which of its models is meant."""
+"""Which API a server has, and which of its models is meant."""
 
 from pathlib import PurePath
 
@@ -6,19 +6,19 @@ from pydantic import BaseModel
 
 from backends.remote.endpoint import Api, Endpoint
 from backends.remote.faults import (
-    MalformedError,
+    MalformedResponseError,
     NotFoundError,
     RefusedError,
     ServerError,
     TurnedAwayError,
     quoted,
 )
-from backends.remote.link import Link
+from backends.remote.http_client import HttpClient
 
 _API_BY_OWNER: dict[str, Api] = {"llamacpp": "llama-server", "vllm": "vllm"}
 
 
-class Card(BaseModel):
+class ModelCard(BaseModel):
     """An entry of `/v1/models`. When it changes, so may the vocabulary."""
 
     id: str
@@ -43,24 +43,24 @@ class Card(BaseModel):
 
 
 class _Cards(BaseModel):
-    data: list[Card] | None
+    data: list[ModelCard] | None
 
 
 class _OllamaVersion(BaseModel):
     version: str
 
 
-async def served(link: Link) -> list[Card]:
-    return (await link.ask("/v1/models", _Cards)).data or []
+async def served(http: HttpClient) -> list[ModelCard]:
+    return (await http.ask("/v1/models", _Cards)).data or []
 
 
-async def chosen_card(link: Link) -> Card:
-    endpoint = link.endpoint
+async def chosen_card(http: HttpClient) -> ModelCard:
+    endpoint = http.endpoint
     try:
-        cards = await served(link)
+        cards = await served(http)
     except NotFoundError:
         if endpoint.model and endpoint.api == "openai":
-            return Card(id=endpoint.model)
+            return ModelCard(id=endpoint.model)
         raise
     if endpoint.model:
         fitting = [card for card in cards if card.is_called(endpoint.model)][:1]
@@ -69,23 +69,24 @@ async def chosen_card(link: Link) -> Card:
     if len(fitting) == 1:
         return fitting[0]
     if not cards:
-        raise ServerError(f"{endpoint.root} serves no model. Load one there.")
+        raise ServerError(f"{endpoint.root} serves no model. Load one there.", setting="endpoint")
     trouble = f"does not serve {endpoint.model}" if endpoint.model else "has several models"
-    raise ServerError(f"{endpoint.root} {trouble}. Set model to one of: {listed(cards, endpoint)}.")
+    fix = f"Set model to one of: {listed(cards, endpoint)}."
+    raise ServerError(f"{endpoint.root} {trouble}. {fix}", setting="model")
 
 
-def listed(cards: list[Card], endpoint: Endpoint) -> str:
+def listed(cards: list[ModelCard], endpoint: Endpoint) -> str:
     return ", ".join(quoted(card.id, endpoint) for card in cards[:20]) or "none"
 
 
-async def api_of(link: Link, card: Card) -> Api:
-    if link.endpoint.api != "auto":
-        return link.endpoint.api
+async def api_of(http: HttpClient, card: ModelCard) -> Api:
+    if http.endpoint.api != "auto":
+        return http.endpoint.api
     if card.owned_by in _API_BY_OWNER:
         return _API_BY_OWNER[card.owned_by]
     try:
-        await link.ask("/api/version", _OllamaVersion)
-    except (NotFoundError, RefusedError, MalformedError, TurnedAwayError):
+        await http.ask("/api/version", _OllamaVersion)
+    except (NotFoundError, RefusedError, MalformedResponseError, TurnedAwayError):
         return "openai"
     # Its OpenAI-style route would wrap the prompt in the model's template.
     return "ollama"
