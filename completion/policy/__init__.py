@@ -1,0 +1,1 @@
+"""Which files may be read. Every reader asks `ReadPolicy`, and nothing else."""

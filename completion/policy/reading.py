@@ -1,0 +1,173 @@
+"""One rule for what may be read: secrets, the settings' exclusions, and git's ignore files."""
+
+import os
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from pathlib import Path
+from typing import NamedTuple
+
+from completion.policy import git
+from completion.policy.patterns import Patterns, compiled
+from completion.policy.secrets import SECRET_NAMES, SECRET_PLACES
+from completion.text.languages import canonical_id, id_for_file
+
+_HOLDS_SECRETS = "files of that name hold secrets."
+
+
+@dataclass(frozen=True)
+class Exclusions:
+    """What one source of settings shuts out. No source can lift another's."""
+
+    patterns: tuple[str, ...] = ()
+    languages: tuple[str, ...] = ()
+    # The source's name, if it is too wrong to tell what it shuts out. Then that is everything.
+    unreadable: str = ""
+
+
+class _Rule(NamedTuple):
+    patterns: Patterns
+    # The folders that a pattern may start at, each ending in a slash.
+    bases: tuple[str, ...]
+    reason: str
+    # The number of the pattern that excludes this entry or a folder above it.
+    matched: int | None = None
+
+    def applied(self, path: str, *, is_folder: bool) -> "_Rule":
+        tails = (path[len(base) :] for base in self.bases if path.startswith(base))
+        matches = (self.patterns.last_match(tail, is_folder=is_folder) for tail in tails)
+        last = max(filter(None, matches), default=None)
+        if last is None or last.number < (self.matched or 0):
+            return self
+        return self._replace(matched=None if last.is_negated else last.number)
+
+
+class FolderRules(NamedTuple):
+    """All that decides about the entries of one folder. Equal rules give equal answers."""
+
+    rules: tuple[_Rule, ...]
+    languages: frozenset[str] = frozenset()
+    # Git's patterns with their folders, the weakest first.
+    ignore: tuple[tuple[str, Patterns], ...] = ()
+    ignores_case: bool = False
+    is_ignored: bool = False
+
+    def exclusion(self, path: str, language_id: str) -> str | None:
+        for rule in self.rules:
+            if rule.applied(path, is_folder=False).matched is not None:
+                return rule.reason
+        if canonical_id(language_id) in self.languages:
+            return f"{language_id} is in disabled_languages."
+        return None
+
+    def ignores(self, path: str, *, is_folder: bool) -> bool:
+        for base, patterns in reversed(self.ignore):
+            if last := patterns.last_match(path[len(base) :], is_folder=is_folder):
+                return self.is_ignored or not last.is_negated
+        return self.is_ignored
+
+    def allows(self, path: str, language_id: str) -> bool:
+        return not self.exclusion(path, language_id) and not self.ignores(path, is_folder=False)
+
+    @property
+    def is_shut(self) -> bool:
+        return self.is_ignored or any(rule.matched is not None for rule in self.rules)
+
+
+class ReadPolicy:
+    """It remembers what it finds on disk, so each request gets a new one."""
+
+    def __init__(
+        self,
+        root: Path | None = None,
+        users: Iterable[Exclusions] = (),
+        exclusions_in: Callable[[str], Exclusions | None] = lambda folder: None,
+    ) -> None:
+        """`exclusions_in` gives those of a folder's own settings file."""
+        self._root = root
+        self._users = tuple(users)
+        self._exclusions_in = exclusions_in
+        self._roots = {_as_folder(name) for name in _names_of(root)} if root else set()
+        self._folders: dict[tuple[str, bool], FolderRules] = {}
+
+    def exclusion(self, file: Path, language_id: str = "") -> str | None:
+        """Why the file gets no suggestions, if that is so. One that git ignores does get them."""
+        for name in _names_of(file):
+            rules = self.rules_in(_parent(name), with_git=False)
+            if reason := rules.exclusion(name, language_id or id_for_file(name)):
+                return reason
+        return None
+
+    def may_read(self, file: Path, language_id: str = "") -> bool:
+        """Whether the file at this absolute path may be context for another."""
+        return all(
+            self.rules_in(_parent(name)).allows(name, language_id or id_for_file(name))
+            for name in _names_of(file)
+        )
+
+    def rules_in(self, folder: str, *, with_git: bool = True) -> FolderRules:
+        """`folder` is absolute, and ends in a slash."""
+        missing = []
+        while folder and (folder, with_git) not in self._folders:
+            missing.append(folder)
+            folder = _parent(folder[:-1])
+        rules = self._folders[folder, with_git] if folder else self._outermost()
+        for folder in reversed(missing):
+            rules = self._with_settings(rules, folder)
+            rules = self._folders[folder, with_git] = (
+                self._with_git(rules, folder) if with_git else rules
+            )
+        return rules
+
+    def _outermost(self) -> FolderRules:
+        secrets = (compiled(lines, ignores_case=True) for lines in (SECRET_NAMES, SECRET_PLACES))
+        rules = FolderRules(tuple(_Rule(each, ("", "/"), _HOLDS_SECRETS) for each in secrets))
+        # An editor's folder may lie inside the repository, at which the command line starts.
+        above = map(_as_folder, self._root.parents) if self._root and self._users else ()
+        repositories = [folder for folder in above if os.path.lexists(f"{folder}.git")]
+        for exclusions in self._users:
+            rules = _adding(rules, exclusions, ("", "/", *sorted(self._roots), *repositories[:1]))
+        return rules
+
+    def _with_settings(self, above: FolderRules, folder: str) -> FolderRules:
+        names, *others = (rule.applied(folder[:-1], is_folder=True) for rule in above.rules)
+        names = names._replace(matched=None) if folder in self._roots else names
+        rules = above._replace(rules=(names, *others))
+        own = self._exclusions_in(folder)
+        return _adding(rules, own, (folder,)) if own else rules
+
+    def _with_git(self, rules: FolderRules, folder: str) -> FolderRules:
+        is_ignored = rules.ignores(folder[:-1], is_folder=True)
+        ignore, ignores_case = rules.ignore, rules.ignores_case
+        if os.path.lexists(f"{folder}.git") or (folder in self._roots and not ignore):
+            excludes = git.excludes_of(folder)
+            # The empty set marks that a work tree has begun.
+            ignore = tuple((folder, each) for each in (compiled(()), *excludes.patterns))
+            ignores_case = excludes.ignores_case
+            # A repository of dotfiles may ignore everything, the workspace included.
+            is_ignored &= not any(root.startswith(folder) for root in self._roots)
+        if ignore:
+            own = git.patterns_in(f"{folder}.gitignore", ignores_case=ignores_case)
+            ignore += tuple((folder, each) for each in own)
+        return rules._replace(ignore=ignore, ignores_case=ignores_case, is_ignored=is_ignored)
+
+
+def _adding(rules: FolderRules, exclusions: Exclusions, bases: tuple[str, ...]) -> FolderRules:
+    patterns, reason = exclusions.patterns, "it matches the exclude setting."
+    if source := exclusions.unreadable:
+        patterns, reason = ("*",), f"the settings in {source} are wrong, and may exclude it."
+    new = [_Rule(compiled(patterns), bases, reason)] if patterns else []
+    languages = rules.languages.union(map(canonical_id, exclusions.languages))
+    return rules._replace(rules=(*rules.rules, *new), languages=languages)
+
+
+def _names_of(path: Path) -> list[str]:
+    """A link has its own name and its target's, and both must pass."""
+    return list(dict.fromkeys((path.as_posix(), os.path.realpath(path).replace(os.sep, "/"))))
+
+
+def _as_folder(path: Path | str) -> str:
+    return str(path).replace(os.sep, "/").rstrip("/") + "/"
+
+
+def _parent(path: str) -> str:
+    return path[: path.rfind("/") + 1]
