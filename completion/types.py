@@ -1,7 +1,10 @@
 """The values that the rest of the program exchanges with this package."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import Literal
+
+from backends.interface import Request
 
 
 @dataclass(frozen=True)
@@ -16,9 +19,6 @@ class Options:
     multiline: Literal["auto", "always", "never"]
     auto_trigger: bool
     min_confidence: float
-    # Lists of gitignore patterns. Each is matched apart, so that none can lift another's.
-    exclude: tuple[tuple[str, ...], ...]
-    disabled_languages: tuple[str, ...]
     cross_file: bool = False
     debounce_ms: int | None = None
     # Whether the lookup answers while there is no model. Not when the user has named one.
@@ -62,12 +62,40 @@ class Cost:
     from_memory: bool = False
 
 
+FinishReason = Literal["stop", "length", "time", "unsure", "syntax", "skipped"]
+
+_WHY_NOTHING = {
+    "unsure": "The model was not sure enough. Ask by hand, or lower min_confidence.",
+    "syntax": "What the model wrote would have broken the code's syntax.",
+    "length": "The model reached max_tokens before it had written anything to show.",
+}
+
+
 @dataclass(frozen=True)
 class CompletionResult:
     suggestion: Suggestion | None
     backend: str
-    finish_reason: str
-    cost: Cost
+    # One that may still grow has `time`.
+    finish_reason: FinishReason
+    cost: Cost = Cost()
     # The model's probability for all that it wrote.
     confidence: float = 1.0
     alternatives: tuple[Suggestion, ...] = ()
+    # The suggestion before it is fitted to the closers after the cursor, which typing changes.
+    draft: Suggestion = Suggestion()
+    # What the model was asked, if it was.
+    request: Request | None = None
+    # Why there is no suggestion, where `finish_reason` does not tell.
+    cause: str = ""
+
+    @property
+    def is_unfinished(self) -> bool:
+        return self.finish_reason in ("time", "unsure")
+
+    @property
+    def explanation(self) -> str:
+        usual = _WHY_NOTHING.get(self.finish_reason, "The model had nothing to add here.")
+        return "" if self.suggestion else self.cause or usual
+
+
+OnUpdate = Callable[[CompletionResult], None]

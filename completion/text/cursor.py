@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from functools import cached_property
 from itertools import islice
+from pathlib import Path
 from typing import Protocol
 
 from completion.text.languages import Language, language
@@ -27,15 +28,6 @@ class Source(Protocol):
 
 
 @dataclass(frozen=True)
-class OpenFile:
-    path: str
-    language_id: str
-    # With LF line ends.
-    read: Callable[[], str]
-    edited_line: int | None = None
-
-
-@dataclass(frozen=True)
 class CursorContext:
     """`before` and `after` have LF line ends. `path` is relative to the workspace if inside it."""
 
@@ -45,8 +37,8 @@ class CursorContext:
     after: str
     # Whether the whole document contains a string. It may be slow.
     spells: Callable[[str], bool]
-    # The workspace's other open documents, the last edited first.
-    neighbours: Callable[[], list[OpenFile]] = list
+    # For a document that is no file: the files that it may show, as in a diff view.
+    aliases: tuple[Path, ...] = ()
     # The file's start, where `before` does not reach it.
     far_head: str = ""
 

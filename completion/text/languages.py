@@ -1,7 +1,6 @@
 """What little we need to know of each language's comments and strings."""
 
 from dataclasses import dataclass, replace
-from pathlib import PurePath
 
 
 @dataclass(frozen=True)
@@ -101,12 +100,12 @@ _BY_FILE = {name: id_ for id_, (_, names) in _TABLE.items() for name in names.sp
 
 
 def canonical_id(language_id: str) -> str:
-    return _ALIASES.get(language_id, language_id)
+    return _ALIASES.get(language_id.lower(), language_id.lower())
 
 
 def id_for_file(path: str) -> str:
-    file = PurePath(path)
-    return _BY_FILE.get(file.name) or _BY_FILE.get(file.suffix, "")
+    name = path.rpartition("/")[2]
+    return _BY_FILE.get(name) or _BY_FILE.get(name[name.rfind(".") :], "")
 
 
 def language(language_id: str) -> Language:

@@ -10,12 +10,10 @@ from collections.abc import Iterable, Mapping
 import numpy as np
 from numpy.typing import NDArray
 
-MAX_FILES = 20_000
-
 _BITS = 2**14
 
 
-class Index:
+class NameIndex:
     """One thread may write while another reads, which then sees a file as old, new or absent."""
 
     def __init__(self) -> None:

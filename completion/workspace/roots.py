@@ -1,15 +1,18 @@
 """Which project a file belongs to."""
 
+import os
 from pathlib import Path
+
+_PROJECT_FILES = (".git", ".infilld.toml", "pyproject.toml", "package.json", "go.mod", "Cargo.toml")
 
 
 def root_of(file: Path) -> Path:
     """The file's git root, else its folder."""
-    return next((folder for folder in file.parents if _is_git_root(folder)), file.parent)
+    return next((each for each in file.parents if os.path.lexists(each / ".git")), file.parent)
 
 
-def _is_git_root(folder: Path) -> bool:
-    try:
-        return (folder / ".git").exists()
-    except OSError:
+def is_project(root: Path, *, is_editors_folder: bool) -> bool:
+    """Whether its subfolders belong together, as those of `~/Downloads` or `~` do not."""
+    if str(root) in (root.anchor, os.path.expanduser("~")):  # noqa: PTH111
         return False
+    return is_editors_folder or any(os.path.lexists(root / name) for name in _PROJECT_FILES)

@@ -1,0 +1,40 @@
+"""What has changed in a workspace, and in which order."""
+
+from collections import deque
+from typing import NamedTuple
+
+_KEPT = 200
+
+
+class Edit(NamedTuple):
+    path: str
+    # Where it starts, and the numbers of characters.
+    line: int
+    removed: int
+    inserted: int
+
+
+class EditLog:
+    def __init__(self) -> None:
+        self.revision = 0
+        self.edits: deque[Edit] = deque(maxlen=_KEPT)
+        # How many edits were not next to the one before them. Typing does not add to it.
+        self.jumps = 0
+        # The last two paths that changed, with their revisions.
+        self._last = self._before = ("", 0)
+
+    def append(self, edit: Edit) -> None:
+        last = self.edits[-1] if self.edits else None
+        self.jumps += not (last and last.path == edit.path and abs(last.line - edit.line) <= 1)
+        self.edits.append(edit)
+
+    def note_change(self, path: str = "") -> None:
+        """Without a path, the change is to the files on disk."""
+        self.revision += 1
+        if path != self._last[0]:
+            self._before = self._last
+        self._last = path, self.revision
+
+    def revision_besides(self, path: str) -> int:
+        """It stays the same while only that file is typed in."""
+        return self._before[1] if path == self._last[0] else self._last[1]
