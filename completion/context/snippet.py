@@ -1,14 +1,27 @@
 """A part of a file, on its way into a prompt."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
+import re
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field
+
+# Without commas and white space, which change when a signature is put on one line.
+_WORD = re.compile(r"\w+|[^\w\s,]")
 
 
 @dataclass(frozen=True)
 class Snippet:
     path: str
     text: str
+    # The last version of the file that is known to hold this text.
+    version: Hashable = field(default=None, compare=False)
 
     @classmethod
     def of_lines(cls, path: str, by_number: Mapping[int, str]) -> "Snippet":
         return cls(path, "\n".join(by_number[number] for number in sorted(by_number)))
+
+    def is_in(self, text: str) -> bool:
+        def words(text: str) -> str:
+            return f" {' '.join(_WORD.findall(text))} "
+
+        known = words(text)
+        return all(words(line) in known for line in self.text.split("\n") if line.strip(" \t,"))

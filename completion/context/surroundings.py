@@ -25,13 +25,16 @@ def enclosing_headers(before: str) -> list[str]:
     return headers[::-1]
 
 
+def far_imports(cursor: CursorContext, prefix: str) -> list[str]:
+    return [" ".join(line.split()) for line in IMPORT.findall(cursor.head) if line not in prefix]
+
+
 def out_of_sight(cursor: CursorContext, prefix: str, length: int) -> str:
     """The imports and enclosing headers that `prefix` lacks, in at most `length` characters."""
     headers = [header for header in enclosing_headers(cursor.before) if header not in prefix]
-    imports = [" ".join(line.split()) for line in IMPORT.findall(cursor.head) if line not in prefix]
     kept: list[str] = []
     # A project's own imports come last, and say the most.
-    for line in reversed(imports + headers):
+    for line in reversed(far_imports(cursor, prefix) + headers):
         if len(line) < length:
             kept.append(line)
             length -= len(line) + 1

@@ -1,1 +1,1 @@
-"""What the model reads: the FIM formats, and the sticky frame around the cursor."""
+"""What the model reads: the FIM formats, and the anchored prompt around the cursor."""

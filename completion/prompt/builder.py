@@ -1,99 +1,112 @@
-"""From a cursor to the requests that could answer it."""
+"""The one owner of the prompts for the last few places. Each change swaps in a new value."""
 
-import re
-from dataclasses import dataclass
-from pathlib import Path
+from dataclasses import replace
+from uuid import uuid4
 
-from backends.interface import Backend, ModelInfo, Request
-from completion.context.library import Library, Room
-from completion.context.revision import is_outdated
+from backends.interface import Backend, ModelInfo, Request, Text
+from completion.context.held import Context
+from completion.context.select import Room, Selector
+from completion.context.snippet import Snippet
+from completion.context.surroundings import far_imports
 from completion.prompt import sizing
+from completion.prompt.anchored import AnchoredPrompt, PromptConfig
+from completion.prompt.anchoring import new_anchor
 from completion.prompt.formats import format_of
-from completion.prompt.frame import Prompt
-from completion.prompt.framing import Shape
-from completion.prompt.layouts import Layout
-from completion.prompt.planner import Planner
-from completion.text.cursor import CursorContext
-from completion.text.names import names_in
-from completion.types import Options
+from completion.prompt.variants import with_context
+from completion.workspace.workspace import Snapshot
 
+_PROMPTS_KEPT = 12
 # A fuller prompt is worth the wait for this many more tokens.
 _PATIENCE_TOKENS = 8
-
-
-@dataclass(frozen=True)
-class Plan:
-    prompt: Prompt
-    shape: Shape
-    max_tokens: int
-
-    def request(self, layout: Layout) -> Request:
-        family = self.shape.family
-        stops = (*family.frame_markers, *family.file_markers, *family.ends)
-        return Request(layout.segments, self.prompt.typed, layout.cache_key, self.max_tokens, stops)
-
-    @property
-    def fullest(self) -> Request:
-        return self.request(self.prompt.frame.layouts.full[0])
+_CHARACTERS_PER_CONTEXT_TOKEN = 3.2
 
 
 class PromptBuilder:
-    def __init__(self, backend: Backend, repository: str, root: Path | None) -> None:
-        self.library = Library(root)
+    def __init__(self, backend: Backend) -> None:
         self._backend = backend
-        self._repository = repository
-        self._planner = Planner(backend)
+        self._selector = Selector()
+        # The last used first.
+        self._recent: list[AnchoredPrompt] = []
 
-    async def plan(self, cursor: CursorContext, model: ModelInfo, options: Options) -> Plan:
-        max_tokens = min(options.max_tokens, model.window // 2)
-        wanted_tokens = options.context_tokens or sizing.context_tokens(model)
-        shape = Shape(
-            format_of(model, options.fim_format),
-            min(wanted_tokens, model.window - max_tokens),
-            options.suffix_share,
-            self._repository,
-            sizing.sketch_tokens(model),
-            (options.exclude, options.disabled_languages) if options.cross_file else None,
-        )
-        has_others = options.cross_file and self.library.may_have_more_than(cursor)
-        prompt = await self._planner.prompt_at(cursor, shape, has_others=has_others)
-        return Plan(prompt, shape, max_tokens)
+    async def prompt_at(self, snapshot: Snapshot, model: ModelInfo) -> AnchoredPrompt:
+        """All that it holds is true of the snapshot, and may be read."""
+        config, cursor = _config_of(snapshot, model), snapshot.cursor
+        earlier = [prompt for prompt in self._recent if prompt.config == config]
+        version = snapshot.version(cursor.path)
+        for old in earlier:
+            if (typed := old.anchor.typed_at(cursor)) and await self._fits(old, typed, snapshot):
+                variants = tuple(
+                    variant
+                    for variant in old.variants
+                    if all(each.version == snapshot.version(each.path) for each in variant.outdated)
+                )
+                prompt = replace(old, typed=typed, version=version, variants=variants)
+                break
+        else:
+            last = earlier[0] if earlier else None
+            nearby = last.anchor if last else None
+            anchor, typed = await new_anchor(self._backend, config, snapshot, nearby)
+            short_key = last.short_key if last else uuid4().hex
+            context = replace(last.context, names=None) if last else Context()
+            prompt = AnchoredPrompt(config, anchor, typed, version, short_key, context)
+        context = prompt.context.checked(snapshot)
+        if context.snippets != prompt.context.snippets:
+            prompt, context = replace(prompt, variants=()), await self._search(prompt, snapshot)
+        return self._keep(await with_context(self._backend, prompt, context, cursor))
 
-    async def with_full_context(
-        self, plan: Plan, cursor: CursorContext, options: Options
-    ) -> Request:
-        """Searches only for a new frame. Later context counts once it has been read."""
-        layouts = plan.prompt.frame.layouts
-        if not layouts.was_searched:
-            await self.search(plan, cursor, options)
-        return await self.soonest(plan, layouts.full)
+    async def with_fresh_context(
+        self, snapshot: Snapshot, model: ModelInfo, *, invoked: bool
+    ) -> AnchoredPrompt:
+        prompt = await self.prompt_at(snapshot, model)
+        is_fresh = prompt.context.was_searched_for(snapshot) and not invoked
+        if is_fresh or not snapshot.options.cross_file:
+            return prompt
+        fresh = await self._search(prompt, snapshot)
+        context = prompt.context.updated(fresh, snapshot, invoked=invoked)
+        return self._keep(await with_context(self._backend, prompt, context, snapshot.cursor))
 
-    async def search(self, plan: Plan, cursor: CursorContext, options: Options) -> None:
-        """Gives the frame other context, if the line's names call for it."""
-        layouts = plan.prompt.frame.layouts
-        # The last word may be half typed.
-        names = names_in(re.sub(r"\w+$", "", cursor.line_before[-300:]))
-        if not options.cross_file or names == layouts.searched_for:
-            return
-        is_first, was_indexed = not layouts.was_searched, self.library.is_indexed
-        frame = plan.prompt.frame
-        room = Room(
-            layouts.free_length, len(frame.prefix + plan.prompt.typed.text), len(frame.suffix)
-        )
-        selection = await self.library.select(cursor, options, room)
-        if is_outdated(layouts.snippets, selection, cursor):
-            await layouts.lay_out(
-                self._backend, selection.snippets, cursor, plan.shape.sketch_tokens
-            )
-            if is_first:
-                layouts.demote_older()
-        layouts.was_searched, layouts.searched_for = True, names if was_indexed else None
-
-    async def soonest(self, plan: Plan, layouts: list[Layout]) -> Request:
-        """The fullest of those that are about as quick to read as the quickest."""
-        requests = [plan.request(layout) for layout in layouts]
+    async def soonest(self, prompt: AnchoredPrompt) -> Request:
+        """The best variant among those that take about as little prefill as any."""
+        requests = [prompt.request(variant) for variant in prompt.variants]
         if len(requests) == 1:
             return requests[0]
-        unread = await self._backend.uncached_tokens(requests)
-        bearable = 1.3 * min(unread) + _PATIENCE_TOKENS
-        return next(r for r, tokens in zip(requests, unread, strict=True) if tokens <= bearable)
+        uncached = await self._backend.uncached_tokens(requests)
+        bearable = 1.3 * min(uncached) + _PATIENCE_TOKENS
+        return next(r for r, tokens in zip(requests, uncached, strict=True) if tokens <= bearable)
+
+    async def _fits(self, prompt: AnchoredPrompt, typed: Text, snapshot: Snapshot) -> bool:
+        anchor, cursor = prompt.anchor, snapshot.cursor
+        if prompt.version != snapshot.version(cursor.path):
+            far = Snippet(cursor.path, f"{anchor.far.text}\n{anchor.short_hint}")
+            imports = far_imports(cursor, anchor.parts.prefix.text + typed.text)
+            if imports != anchor.far_imports or not far.is_in(snapshot.read(cursor.path)):
+                return False
+        # No token is shorter than a byte, so short text needs no counting.
+        is_short = len(typed.text.encode(errors="replace")) <= typed.budget
+        return is_short or (await self._backend.count([typed.text]))[0] <= typed.budget
+
+    async def _search(self, prompt: AnchoredPrompt, snapshot: Snapshot) -> Context:
+        anchor, parts = prompt.anchor, prompt.anchor.parts
+        budget = int(_CHARACTERS_PER_CONTEXT_TOKEN * anchor.context_budget) - len(anchor.far.text)
+        shown = len(parts.prefix.text + prompt.typed.text), len(parts.suffix.text)
+        return await self._selector.select(snapshot, Room(max(budget, 0), *shown))
+
+    def _keep(self, prompt: AnchoredPrompt) -> AnchoredPrompt:
+        others = [other for other in self._recent if other.anchor is not prompt.anchor]
+        self._recent = [prompt, *others][:_PROMPTS_KEPT]
+        return prompt
+
+
+def _config_of(snapshot: Snapshot, model: ModelInfo) -> PromptConfig:
+    options = snapshot.options
+    max_tokens = min(options.max_tokens, model.window // 2)
+    return PromptConfig(
+        format_of(model, options.fim_format),
+        min(options.context_tokens or sizing.context_tokens(model), model.window - max_tokens),
+        options.suffix_share,
+        max_tokens,
+        snapshot.workspace.root,
+        snapshot.cursor.path,
+        options.cross_file,
+        sizing.short_tokens(model),
+    )

@@ -31,7 +31,7 @@ class FimFormat:
     heading: Template = ()
     # At the start of the prefix.
     label: str = ""
-    # For families that share their frame's markers: a token, or a word in the model's name.
+    # For formats that share their frame's markers: a token, or a word in the model's name.
     told_by: str = ""
 
     @property
@@ -110,7 +110,7 @@ _ROWS = (
     ),
 )
 
-FORMATS = {family.name: family for family in _ROWS}
+FORMATS = {form.name: form for form in _ROWS}
 
 # No programming language spells anything like these, whereas `</s>` is also HTML.
 _UNMISTAKABLE = re.compile(r"<[|｜].+[|｜]>|<\[.+\]>")
@@ -120,27 +120,31 @@ def format_of(model: ModelInfo, chosen: str | None = None) -> FimFormat:
     """The model's format, without the file headings if it lacks their markers."""
     markers = set(model.markers)
     candidates = [FORMATS[chosen]] if chosen else [f for f in _ROWS if _may_be(f, model)]
-    for family in candidates:
-        if markers.issuperset(family.frame_markers):
-            if markers.issuperset(family.file_markers):
-                return family
-            ends = (*family.ends, *family.file_markers)
-            return replace(family, ends=ends, repository=(), other_file=(), heading=(), label="")
+    for form in candidates:
+        if markers.issuperset(form.frame_markers):
+            if markers.issuperset(form.file_markers):
+                return form
+            ends = (*form.ends, *form.file_markers)
+            return replace(form, ends=ends, repository=(), other_file=(), heading=(), label="")
     if chosen:
-        raise BackendError(f"{model.name} lacks the {chosen} FIM tokens. Set fim_format to auto.")
+        raise BackendError(
+            f"{model.name} lacks the {chosen} FIM tokens. Set fim_format to auto.",
+            setting="fim_format",
+        )
     raise BackendError(
         f"{model.name} has no fill-in-the-middle (FIM) tokens, so it cannot complete code."
-        f" Use a model that has, such as --model {SUGGESTED_MODEL}."
+        f" Set model to one that has, such as {SUGGESTED_MODEL}.",
+        setting="model",
     )
 
 
-def stop_spellings(family: FimFormat, model: ModelInfo) -> tuple[str, ...]:
+def stop_spellings(form: FimFormat, model: ModelInfo) -> tuple[str, ...]:
     """The control tokens, as the model would spell them out in ordinary tokens."""
-    own = (*family.frame_markers, *family.file_markers, *family.ends)
+    own = (*form.frame_markers, *form.file_markers, *form.ends)
     others = filter(_UNMISTAKABLE.fullmatch, model.markers)
     return tuple(dict.fromkeys(spelling.removeprefix("▁") for spelling in (*own, *others)))
 
 
-def _may_be(family: FimFormat, model: ModelInfo) -> bool:
+def _may_be(form: FimFormat, model: ModelInfo) -> bool:
     named = f"{model.identity} {model.name}".lower()
-    return family.told_by in model.markers or family.told_by in named
+    return form.told_by in model.markers or form.told_by in named

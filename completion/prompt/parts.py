@@ -1,4 +1,4 @@
-"""The texts of a prompt, and how a family's format arranges them."""
+"""The texts of a prompt, and how a FIM format arranges them."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
@@ -14,14 +14,14 @@ Segments = tuple[Segment, ...]
 
 @dataclass(frozen=True)
 class Parts:
-    family: FimFormat
+    fim_format: FimFormat
     prefix: Window
     suffix: Window
-    # Before the frame: the repository's name, its other files, and this file's name.
+    # Before the FIM markers: the repository's name, its other files, and this file's name.
     repository: Segments = ()
     other_files: Segments = ()
     heading: Segments = ()
-    # At the start of the prefix, for families that have no such place: other files, and the name.
+    # At the start of the prefix, for formats that have no such place: other files, and the name.
     comments: Segments = ()
     label: Segments = ()
 
@@ -29,7 +29,7 @@ class Parts:
     def segments(self) -> Segments:
         segments = [*self.repository, *self.other_files, *self.heading]
         lead = (*self.comments, *self.label)
-        for part in self.family.frame:
+        for part in self.fim_format.frame:
             if isinstance(part, Marker):
                 segments.append(part)
             elif part is PREFIX:
@@ -44,7 +44,7 @@ async def with_snippets(
 ) -> Parts:
     """The last snippets have first claim on the budget."""
     # Other files need the heading that ends them.
-    template = parts.family.other_file if parts.heading else ()
+    template = parts.fim_format.other_file if parts.heading else ()
     segments: Segments = ()
     for snippet in reversed(snippets):
         if template:

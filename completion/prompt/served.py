@@ -16,10 +16,10 @@ _MODEL_NAMES = {
 }
 
 
-def _format_of(family: FimFormat) -> ServedFormat:
-    telling = [family.told_by] if family.told_by.startswith("<") else []
-    markers = (*family.frame_markers, *family.file_markers, *family.ends, *telling)
-    return ServedFormat(family.name, _MODEL_NAMES[family.name], tuple(dict.fromkeys(markers)))
+def _format_of(form: FimFormat) -> ServedFormat:
+    telling = [form.told_by] if form.told_by.startswith("<") else []
+    markers = (*form.frame_markers, *form.file_markers, *form.ends, *telling)
+    return ServedFormat(form.name, _MODEL_NAMES[form.name], tuple(dict.fromkeys(markers)))
 
 
 SERVED_FORMATS = tuple(map(_format_of, FORMATS.values()))

@@ -1,23 +1,23 @@
-"""How large prompts should be on the machine that reads them."""
+"""How large prompts should be on the machine that prefills them."""
 
 from backends.interface import ModelInfo
 
 # Coarse steps, so that noise in the measurement seldom changes the prompt.
 _CONTEXT_SIZES = (1024, 2048, 4096, 8192)
 _UNMEASURED_CONTEXT = 2048
-# The full prompt is read in idle time. The first one after a jump is waited for.
-_FULL_READ_S, _FIRST_READ_S = 10.0, 0.25
+# The full prompt is prefilled in idle time. The short one, after a jump, is waited for.
+_FULL_PREFILL_S, _SHORT_PREFILL_S = 10.0, 0.25
 # Fewer tokens than this lose too many right suggestions.
-_SMALLEST_SKETCH = 96
+_SHORTEST = 96
 
 
 def context_tokens(model: ModelInfo) -> int:
     if not model.prefill_s:
         return _UNMEASURED_CONTEXT
-    affordable = [size for size in _CONTEXT_SIZES if size * model.prefill_s <= _FULL_READ_S]
+    affordable = [size for size in _CONTEXT_SIZES if size * model.prefill_s <= _FULL_PREFILL_S]
     return max(affordable, default=_CONTEXT_SIZES[0])
 
 
-def sketch_tokens(model: ModelInfo) -> int | None:
+def short_tokens(model: ModelInfo) -> int | None:
     """None where the speed is unknown, and so no prompt is known to be slow."""
-    return max(int(_FIRST_READ_S / model.prefill_s), _SMALLEST_SKETCH) if model.prefill_s else None
+    return max(int(_SHORT_PREFILL_S / model.prefill_s), _SHORTEST) if model.prefill_s else None

@@ -1,17 +1,13 @@
 """What enters a prompt from the rest of the repository, and what never does."""
 
-from dataclasses import replace
-
 import pytest
 
 from backends.interface import Marker
-from completion.context import library
-from completion.service import CompletionService
-from completion.text.cursor import OpenFile
 from completion.workspace import walk
-from completion.workspace.index import Index
-from harness.options import OPTIONS
-from tests.support.accepting import ScriptedBackend, cursor_in
+from completion.workspace.edits import Edit
+from completion.workspace.index import NameIndex
+from completion.workspace.workspace import OpenFile
+from tests.support.accepting import ScriptedBackend, completer_on, cursor_in
 
 BILLING = '''
 class Invoice:
@@ -33,10 +29,14 @@ def prompt_in(project):
         for name, text in files.items():
             (project / name).parent.mkdir(parents=True, exist_ok=True)
             (project / name).write_text(text)
-        options = replace(OPTIONS, **{"cross_file": True, **options})
-        completer = CompletionService(backend or ScriptedBackend(), options, "project", project)
-        await completer.index(60)
-        cursor = replace(cursor_in(drawn, path="main.py"), neighbours=lambda: list(opened))
+        options = {"root": project, "cross_file": True, **options}
+        completer = completer_on(backend or ScriptedBackend(), **options)
+        for file in opened:
+            completer.workspace.put(
+                file, file, [Edit(file.path, file.read().count("\n") - 1, 0, 1)]
+            )
+        cursor = cursor_in(drawn, path="main.py")
+        await completer.index(cursor)
         return (await completer.render(cursor)).marked("{}")
 
     return prompt
@@ -74,8 +74,8 @@ async def test_a_line_that_starts_alike_shows_how_a_name_is_used(prompt_in):
 
 async def test_an_open_document_beats_its_saved_copy_and_its_last_edit_counts(prompt_in):
     unsaved = OpenFile("billing.py", "python", lambda: BILLING.replace("surcharge", "discount"))
-    edited = OpenFile("untitled", "python", lambda: "\n" * 40 + "just_edited()\n", edited_line=40)
-    prompt = await prompt_in({"billing.py": BILLING}, opened=[edited, unsaved])
+    edited = OpenFile("untitled", "python", lambda: "\n" * 40 + "just_edited()\n")
+    prompt = await prompt_in({"billing.py": BILLING}, opened=[unsaved, edited])
     assert ("add_discount" in prompt, "add_surcharge" in prompt) == (True, False)
     assert "just_edited()" in prompt
 
@@ -93,7 +93,7 @@ async def test_far_imports_and_headers_come_back(prompt_in):
     ("path", "more", "options"),
     [
         ("billing.py", {}, {"cross_file": False}),
-        ("billing.py", {}, {"exclude": (("bill*",),)}),
+        ("billing.py", {}, {"exclude": ("bill*",)}),
         (".env.py", {}, {}),
         (".ssh/billing.py", {}, {}),
         ("out/billing.py", {".gitignore": "\\\nout/"}, {}),
@@ -104,7 +104,7 @@ async def test_far_imports_and_headers_come_back(prompt_in):
     ],
 )
 async def test_what_never_enters(prompt_in, path, more, options, is_open):
-    opened = [OpenFile(path, "python", lambda: LEAK, 1)] * is_open
+    opened = [OpenFile(path, "python", lambda: LEAK)] * is_open
     assert "leaked" not in await prompt_in({path: LEAK, **more}, opened=opened, **options)
 
 
@@ -125,22 +125,21 @@ async def test_links_are_not_followed(prompt_in, project, tmp_path):
     assert walk.read_source(project, "linked/billing.py") == ""
 
 
-async def test_typing_keeps_the_prompt_and_new_context_is_read_in_idle_time(project, monkeypatch):
-    monkeypatch.setattr(library, "_RESCAN_S", 0)
+async def test_typing_keeps_the_prompt_and_new_context_is_read_in_idle_time(project):
     (project / "billing.py").write_text(BILLING)
     backend = ScriptedBackend()
-    completer = CompletionService(backend, replace(OPTIONS, cross_file=True), "project", project)
+    completer = completer_on(backend, root=project, cross_file=True)
 
     async def rest_after(typed):
         cursor = cursor_in(MAIN.replace("‸", f"{typed}‸"), path="main.py")
         await completer.complete(cursor, invoked=False)
-        await completer.prepare(cursor)
+        await completer.prefetch(cursor)
         return backend.requests[-1]
 
     first = await rest_after("")
     assert (await rest_after("add_surcharge(3, ")).segments == first.segments
     (project / "rates.py").write_text("def late_fee(days): ...\n")
-    completer._prompter.library.scan()
+    completer.workspace.repository.note_change(project / "rates.py")
     later = await rest_after("add_surcharge(3, late_fee(")
     assert later.background
     assert later.cache_key != first.cache_key
@@ -148,7 +147,7 @@ async def test_typing_keeps_the_prompt_and_new_context_is_read_in_idle_time(proj
 
 
 def test_the_index_follows_changes():
-    index = Index()
+    index = NameIndex()
     for number in range(300):
         index.put(f"file{number}", ["common", f"name{number}"])
     assert index.best({"common": 1, "name299": 1}, 1) == ["file299"]
@@ -164,10 +163,27 @@ async def test_the_prompt_that_was_read_answers_until_the_context_has_been(proje
 
     (project / "billing.py").write_text(BILLING)
     backend = Reader()
-    completer = CompletionService(backend, replace(OPTIONS, cross_file=True), "project", project)
+    completer = completer_on(backend, root=project, cross_file=True)
     for typed, invoked in (("", False), ("a", False), ("ad", True)):
         cursor = cursor_in(MAIN.replace("‸", f"{typed}‸"), path="main.py")
         await completer.complete(cursor, invoked=invoked)
-        await completer.prepare(cursor)
+        await completer.prefetch(cursor)
     first, second, by_hand = (r.segments for r in backend.requests if not r.background)
     assert first == second != by_hand
+
+
+async def test_a_heap_of_data_hides_neither_the_source_nor_the_open_files(prompt_in, monkeypatch):
+    monkeypatch.setattr(walk, "MAX_FILES", 20)
+    files = {f"data/{number}/image{number}.py": "" for number in range(200)}
+    assert "surcharge" in await prompt_in({**files, "src/billing.py": BILLING})
+    opened = OpenFile("data/199/billing.py", "python", lambda: LEAK)
+    assert "leaked" in await prompt_in({"src/billing.py": ""}, opened=[opened])
+
+
+async def test_a_walk_says_when_it_has_left_files_out(project, monkeypatch):
+    monkeypatch.setattr(walk, "MAX_FILES", 2)
+    completer = completer_on(ScriptedBackend(), root=project, cross_file=True)
+    for number, hit_limit in enumerate([False, False, True]):
+        (project / f"file{number}.py").write_text("")
+        await completer.render(cursor_in("‸"))
+        assert completer.workspace.repository.walk.hit_limit == hit_limit

@@ -15,7 +15,7 @@ def test_each_family_is_told_from_its_model(family):
 
 
 def test_a_model_without_fim_tokens_is_refused_with_one_that_works():
-    with pytest.raises(BackendError, match=r"chat has no fill-in-the-middle.*--model \S+"):
+    with pytest.raises(BackendError, match=r"chat has no fill-in-the-middle.*such as \S+"):
         format_of(model_with(["<|im_start|>"], "chat"))
 
 

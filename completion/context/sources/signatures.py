@@ -1,22 +1,21 @@
-"""What other files offer: the signatures that the code at the cursor may need."""
-
 import math
 from collections import Counter
 from collections.abc import Mapping
 
 from completion.context.outline import Entry, outline
 from completion.context.query import Query
+from completion.context.search import Search
 from completion.context.snippet import Snippet
 from completion.text.languages import id_for_file
+from completion.workspace.workspace import Snapshot
 
 # A weaker likeness is mostly chance.
 _LEAST_RELEVANCE = 0.4
 
 
-def signatures(
-    query: Query, files: Mapping[str, str], imported: set[str], length: int
-) -> list[Snippet]:
-    """The entries most relevant for their length, each under its owner."""
+def find(search: Search, snapshot: Snapshot, budget: int) -> list[Snippet]:
+    """The signatures that are most relevant for their length, each under its owner."""
+    query, files, imported = search.query, search.files, {snapshot.cursor.path, *search.imported}
     entries = [
         (path, entry) for path, text in files.items() for entry in outline(text, id_for_file(path))
     ]
@@ -38,10 +37,10 @@ def signatures(
             e.line: e.text for e in (entry.owner, entry) if e and e.line not in chosen.get(path, ())
         }
         cost = sum(len(text) + 1 for text in new.values()) + (0 if path in chosen else len(path))
-        if new and score >= _LEAST_RELEVANCE and cost <= length and entry.name not in seen:
+        if new and score >= _LEAST_RELEVANCE and cost <= budget and entry.name not in seen:
             chosen.setdefault(path, {}).update(new)
             seen.add(entry.name)
-            length -= cost
+            budget -= cost
     return [Snippet.of_lines(path, chosen[path]) for path in sorted(chosen)]
 
 

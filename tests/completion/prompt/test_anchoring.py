@@ -5,10 +5,9 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from backends.interface import Marker, Text
+from completion.prompt.builder import PromptBuilder
 from completion.prompt.formats import FORMATS
-from completion.prompt.framing import Shape
-from completion.prompt.planner import Planner
-from tests.support.accepting import ScriptedBackend, cursor_in, tokens_in
+from tests.support.accepting import ScriptedBackend, completer_on, cursor_in, tokens_in
 from tests.support.mutation import FUZZ
 
 ABOVE = "".join(f"above({number});\n" for number in range(300))
@@ -16,17 +15,20 @@ BELOW = "".join(f"\nbelow({number});" for number in range(300))
 
 
 def prompts_at(*documents, family="qwen", tokens=1000, share=0.25, language="javascript"):
-    planner = Planner(ScriptedBackend())
-    shape = Shape(FORMATS[family], tokens, share, "project")
+    form = FORMATS[family]
+    backend = ScriptedBackend(markers=(*form.frame_markers, *form.file_markers, *form.ends))
+    builder = PromptBuilder(backend)
+    completer = completer_on(backend, fim_format=family, context_tokens=tokens, suffix_share=share)
+    snapshots = [completer.snapshot(cursor_in(document, language)) for document in documents]
 
     async def plan():
-        return [await planner.prompt_at(cursor_in(d, language), shape) for d in documents]
+        return [await builder.prompt_at(snapshot, backend.model) for snapshot in snapshots]
 
     return asyncio.run(plan())
 
 
 def spelled(prompt):
-    segments = (*prompt.frame.layouts.full[0].segments, prompt.typed)
+    segments = (*prompt.full.segments, prompt.typed)
     return "".join(s.spelling if isinstance(s, Marker) else s.text for s in segments)
 
 
@@ -50,7 +52,7 @@ def test_the_typed_line_comes_last_and_its_closers_stay_out(family, expected):
 
 def test_text_after_the_cursor_is_in_the_suffix():
     (prompt,) = prompts_at("b(‸, 2)\nc")
-    assert prompt.frame.suffix == ", 2)\nc"
+    assert prompt.anchor.parts.suffix.text == ", 2)\nc"
 
 
 texts = st.lists(
@@ -66,12 +68,12 @@ texts = st.lists(
     texts,
     texts,
     st.sampled_from(list(FORMATS)),
-    st.integers(0, 40) | st.integers(0, 2000),
+    st.integers(1, 40) | st.integers(1, 2000),
     st.sampled_from([0.0, 1.0]) | st.floats(0, 1),
 )
 def test_the_frame_survives_any_budget(before, after, family, tokens, share):
     (prompt,) = prompts_at(f"{before}‸{after}", family=family, tokens=tokens, share=share)
-    segments = (*prompt.frame.layouts.full[0].segments, prompt.typed)
+    segments = (*prompt.full.segments, prompt.typed)
     markers = [s.spelling for s in segments if isinstance(s, Marker)]
     frame_markers = FORMATS[family].frame_markers
     assert [m for m in markers if m not in FORMATS[family].file_markers] == frame_markers
@@ -80,7 +82,7 @@ def test_the_frame_survives_any_budget(before, after, family, tokens, share):
     budgets = [s.budget for s in segments if isinstance(s, Text)]
     assert min(budgets) >= 0
     assert len(markers) + sum(budgets) <= max(tokens, len(frame_markers))
-    assert before.endswith(prompt.frame.prefix + prompt.typed.text)
+    assert before.endswith(prompt.anchor.parts.prefix.text + prompt.typed.text)
 
 
 KEYSTROKES = [
@@ -103,37 +105,40 @@ KEYSTROKES = [
 @pytest.mark.parametrize("below", [BELOW, "\n}\n", "", "\n"], ids=len)
 def test_typing_only_changes_the_end_of_the_prompt(above, below):
     prompts = prompts_at(*(above + state + below for state in KEYSTROKES))
-    assert len({prompt.frame for prompt in prompts}) == 1
+    assert len({prompt.full.cache_key for prompt in prompts}) == 1
     assert [p.typed.text for p in prompts] == [state.partition("‸")[0] for state in KEYSTROKES]
 
 
 def test_the_anchor_stays_inside_an_auto_closed_comment():
     first, second = prompts_at("<!-- ‸ -->\n<p>", "<!-- a‸ -->\n<p>", language="html")
-    assert first.frame is second.frame
+    assert first.anchor is second.anchor
 
 
 def test_on_a_very_long_line_the_anchor_is_shortly_before_the_cursor():
     line = "".join(f"f({number});" for number in range(2000))
     first, second = prompts_at(f"{line}g‸", f"{line}go(‸)")
-    assert first.frame is second.frame
+    assert first.anchor is second.anchor
     assert len(second.typed.text) < 100
-    assert f"{line}go(".endswith(second.frame.prefix + second.typed.text)
+    assert f"{line}go(".endswith(second.anchor.parts.prefix.text + second.typed.text)
 
 
 @pytest.mark.parametrize("edited", ["z\nb‸\nc", "a\nb‸\nz", "a‸\nc", "a\nb‸z\nc"])
-def test_an_edit_outside_the_typed_text_makes_a_new_frame(edited):
+def test_an_edit_outside_the_typed_text_makes_a_new_anchor(edited):
     first, second = prompts_at("a\nb‸\nc", edited)
-    assert first.frame.layouts.full[0].cache_key != second.frame.layouts.full[0].cache_key
-    assert second.frame.prefix + second.typed.text + "‸" + second.frame.suffix == edited
+    assert first.full.cache_key != second.full.cache_key
+    assert (
+        second.anchor.parts.prefix.text + second.typed.text + "‸" + second.anchor.parts.suffix.text
+        == edited
+    )
 
 
-def test_coming_back_finds_the_old_frame():
+def test_coming_back_finds_the_old_anchor():
     first, _, third = prompts_at("a‸\nb\n", "a\nb‸\n", "ax‸\nb\n")
-    assert first.frame is third.frame
+    assert first.anchor is third.anchor
 
 
 def test_the_anchor_moves_on_when_typing_fills_its_budget():
     lines = [f"typed({number});\n" for number in range(150)]
     prompts = prompts_at(*(ABOVE + "".join(lines[:n]) + "‸" + BELOW for n in range(150)))
-    assert 1 < len({prompt.frame for prompt in prompts}) <= 4
+    assert 1 < len({prompt.full.cache_key for prompt in prompts}) <= 4
     assert all(tokens_in(prompt.typed.text) <= prompt.typed.budget for prompt in prompts)

@@ -1,0 +1,63 @@
+"""The context that a prompt holds, and when it is no longer true or no longer the best."""
+
+import re
+from collections.abc import Hashable, Mapping
+from dataclasses import dataclass, field, replace
+
+from completion.context.snippet import Snippet
+from completion.text.names import defined_in, names_in
+from completion.workspace.workspace import Snapshot
+
+# Below this share of names in common, the cursor has moved on to another subject.
+# Whoever asks by hand would rather wait for the best.
+_SAME_SUBJECT, _SAME_SUBJECT_INVOKED = 0.25, 0.75
+
+
+@dataclass(frozen=True)
+class Context:
+    # From stable to changing, so that a change keeps as much of the KV cache as it can.
+    snippets: tuple[Snippet, ...] = ()
+    # At the last search: the versions of the files that it read, the workspace's revision, and
+    # the names on the cursor's line. Those are None until this prompt has had a search.
+    versions: Mapping[str, Hashable] = field(default_factory=dict)
+    revision: int = 0
+    names: set[str] | None = None
+
+    def checked(self, snapshot: Snapshot) -> "Context":
+        """Without the snippets that their files no longer hold, or that may no longer be read."""
+        now = {path: snapshot.version(path) for path in {each.path for each in self.snippets}}
+        if all(each.version == now[each.path] for each in self.snippets):
+            return self
+        kept = (
+            replace(each, version=now[each.path])
+            for each in self.snippets
+            if each.version == now[each.path] or each.is_in(snapshot.read(each.path))
+        )
+        return replace(self, snippets=tuple(kept))
+
+    def was_searched_for(self, snapshot: Snapshot) -> bool:
+        return (self.revision, self.names) == (snapshot.revision, names_on_line(snapshot))
+
+    def updated(self, fresh: "Context", snapshot: Snapshot, *, invoked: bool) -> "Context":
+        """Other snippets mean prefilling the prompt again, so they must be clearly better."""
+        held, found = names_in(_text_of(self.snippets)), names_in(_text_of(fresh.snippets))
+        defined = defined_in(_text_of(fresh.snippets))
+        lacks_a_definition = names_in(snapshot.cursor.line_before[-300:]) & (defined - held)
+        same_subject = _SAME_SUBJECT_INVOKED if invoked else _SAME_SUBJECT
+        has_moved_on = len(held & found) < same_subject * len(found)
+        has_news = fresh.revision != self.revision and any(
+            each.version != self.versions.get(each.path) and not names_in(each.text) <= held
+            for each in fresh.snippets
+            if each.path != snapshot.cursor.path
+        )
+        is_outdated = lacks_a_definition or has_moved_on or has_news
+        return fresh if is_outdated else replace(fresh, snippets=self.snippets)
+
+
+def names_on_line(snapshot: Snapshot) -> set[str]:
+    # The last word may be half typed.
+    return names_in(re.sub(r"\w+$", "", snapshot.cursor.line_before[-300:]))
+
+
+def _text_of(snippets: tuple[Snippet, ...]) -> str:
+    return "\n".join(snippet.text for snippet in snippets)

@@ -1,0 +1,83 @@
+"""What a context source gets to see: the query, and the files that are worth reading for it."""
+
+from collections.abc import Hashable
+from dataclasses import dataclass
+from itertools import islice
+from pathlib import PurePosixPath
+
+from completion.context.matches import Matches
+from completion.context.query import Query
+from completion.text.languages import canonical_id, id_for_file
+from completion.text.names import definition_term
+from completion.workspace.repository import module_name
+from completion.workspace.workspace import Snapshot
+
+_IMPORTED, _FOUND, _OPEN = 8, 5, 4
+# The characters searched in other files, and in the cursor's own.
+_SEARCHED_LENGTH, _OWN_LENGTH = 400_000, 48_000
+
+
+@dataclass(frozen=True)
+class Search:
+    query: Query
+    # By path. Of the cursor's own file, the parts that the prompt lacks.
+    files: dict[str, str]
+    versions: dict[str, Hashable]
+    imported: frozenset[str]
+    matches: Matches
+    # What the prompt has so far.
+    shown: str
+
+    @classmethod
+    def at(cls, snapshot: Snapshot, shown_before: int, shown_after: int) -> "Search":
+        """The prompt has so many characters on each side of the cursor."""
+        cursor = snapshot.cursor.narrowed(_OWN_LENGTH)
+        top = max(len(cursor.before) - shown_before, 0)
+        shown = cursor.before[top:] + cursor.after[:shown_after]
+        query = Query.at(cursor, shown)
+        imported = _imported(query, snapshot)
+        weights = {**query.names, **{definition_term(n): 3 * w for n, w in query.names.items()}}
+        indexed = snapshot.workspace.repository.index.best(weights, 4 * _FOUND)
+        found = [*islice((path for path in indexed if _is_usable(path, snapshot)), _FOUND)]
+        opened = islice((path for path in snapshot.open_files if _is_usable(path, snapshot)), _OPEN)
+
+        far_after = cursor.after[shown_after:].partition("\n")[2]
+        files = {cursor.path: cursor.before[: cursor.before.rfind("\n", 0, top) + 1] + far_after}
+        paths, room = dict.fromkeys([*found[:2], *imported, *opened, *found]), _SEARCHED_LENGTH
+        # Taken first, so that a file that changes while it is read counts as changed.
+        versions = {path: snapshot.version(path) for path in (cursor.path, *paths)}
+        for path in paths:
+            if len(text := snapshot.read(path)) <= room:
+                files[path], room = text, room - len(text)
+        return cls(query, files, versions, frozenset(imported), Matches(query, files), shown)
+
+
+def _imported(query: Query, snapshot: Snapshot) -> list[str]:
+    """Of files with one name, the one whose folders the imports also name, else the nearest."""
+    familiar = query.modules | set(PurePosixPath(snapshot.cursor.path.lower()).parent.parts)
+
+    def strangeness(path: str) -> tuple[int, str]:
+        folders = path.lower().split("/")[:-1]
+        return sum(-1 if folder in familiar else 2 for folder in folders), path
+
+    paths: list[str] = []
+    for word in query.modules:
+        namesakes = sorted(snapshot.workspace.repository.by_module.get(word, ()), key=strangeness)
+        paths += islice((path for path in namesakes if _is_usable(path, snapshot)), 1)
+    return sorted(paths, key=lambda path: (-query.parts.get(module_name(path), 0), path))[
+        :_IMPORTED
+    ]
+
+
+def _is_usable(path: str, snapshot: Snapshot) -> bool:
+    cursor, opened = snapshot.cursor, snapshot.open_files.get(path)
+    language_id = opened[0].language_id if opened else id_for_file(path)
+    is_kin = _family(language_id) == _family(cursor.language_id)
+    return is_kin and path != cursor.path and snapshot.version(path) is not None
+
+
+def _family(language_id: str) -> str:
+    """Languages that use each other's names."""
+    language_id = canonical_id(language_id)
+    is_script = "script" in language_id.replace("shellscript", "") or language_id == "vue"
+    return "javascript" if is_script else language_id.replace("cpp", "c")

@@ -1,0 +1,1 @@
+"""One file a source. Each offers `find(search, snapshot, budget)`, with a budget in characters."""

@@ -1,0 +1,116 @@
+"""The part of a prompt that stays the same while the user types.
+
+The prefix ends at an anchor, the start of the line where typing began. What has been typed since
+goes after the last marker, as a middle that the model has already begun. So the prompt only
+grows at its end, and the KV cache holds all of it.
+"""
+
+import re
+from collections.abc import Hashable
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from backends.interface import Request, Text
+from completion.context.held import Context
+from completion.context.snippet import Snippet
+from completion.prompt.formats import FimFormat
+from completion.prompt.parts import Parts, Segments
+from completion.prompt.window import CHARACTERS_PER_TOKEN
+from completion.text.cursor import CursorContext
+
+# What editors put after the cursor unasked. It stays out of the prompt; the model writes its own.
+_AUTO_CLOSED = re.compile(r"""(?:[\s)\]}"'`;,:]|</[\w.:-]*>|\*/|-?->|>)*""")
+_MOST_AUTO_CLOSED = 400
+
+
+def is_auto_closed(text: str) -> bool:
+    return len(text) <= _MOST_AUTO_CLOSED and bool(_AUTO_CLOSED.fullmatch(text))
+
+
+@dataclass(frozen=True)
+class PromptConfig:
+    """All that a prompt depends on besides the text of files."""
+
+    fim_format: FimFormat
+    context_tokens: int
+    suffix_share: float
+    max_tokens: int
+    root: Path | None
+    path: str
+    cross_file: bool = False
+    # The size of the short prompt, if prefill is slow enough to need one.
+    short_tokens: int | None = None
+
+
+@dataclass(frozen=True)
+class PromptVariant:
+    segments: Segments
+    cache_key: str
+    # For an earlier full prompt: its context. It goes as soon as any of those files changes.
+    outdated: tuple[Snippet, ...] = field(default=(), compare=False)
+
+
+@dataclass(frozen=True)
+class Anchor:
+    """The file around the anchor, and the budgets that it leaves."""
+
+    parts: Parts
+    # Whether nothing comes before the prefix, and nothing after the suffix.
+    starts_file: bool
+    ends_file: bool
+    typed_budget: int
+    context_budget: int
+    # From above the prefix: all the imports, and those and the enclosing headers that fit.
+    far_imports: list[str]
+    far: Snippet
+    # The short prompt, and the lines from elsewhere in the file that it starts with.
+    short: Parts | None
+    short_hint: str
+
+    def typed_at(self, cursor: CursorContext) -> Text | None:
+        """The text from the anchor to the cursor, or None if the anchor does not fit there."""
+        if not self._is_suffix_of(cursor):
+            return None
+        before, prefix = cursor.before, self.parts.prefix.text
+        earliest = len(before) - self.typed_budget * CHARACTERS_PER_TOKEN - len(prefix)
+        if self.starts_file:
+            start = 0 if earliest <= 0 and before.startswith(prefix) else -1
+        elif prefix:
+            start = before.rfind(prefix, max(earliest, 0))
+        else:
+            start = len(before) - len(cursor.line_before)
+        if start < 0:
+            return None
+        return Text(before[start + len(prefix) :], self.typed_budget, cut="start")
+
+    def _is_suffix_of(self, cursor: CursorContext) -> bool:
+        after, suffix = cursor.after, self.parts.suffix.text
+        if self.ends_file:
+            start = len(after) - len(suffix) if after.endswith(suffix) else -1
+        else:
+            start = after.find(suffix, 0, len(suffix) + _MOST_AUTO_CLOSED)
+        return start >= 0 and is_auto_closed(after[:start])
+
+
+@dataclass(frozen=True)
+class AnchoredPrompt:
+    config: PromptConfig
+    anchor: Anchor
+    typed: Text
+    # The version of the file at which the anchor's far parts were last found true.
+    version: Hashable
+    # Short prompts are soon outgrown, so all of a file's share one place in the KV cache.
+    short_key: str
+    context: Context
+    # The full prompt first, then those that may be quicker to prefill, from better to worse.
+    variants: tuple[PromptVariant, ...] = ()
+
+    def request(self, variant: PromptVariant) -> Request:
+        form = self.config.fim_format
+        stops = (*form.frame_markers, *form.file_markers, *form.ends)
+        max_tokens = self.config.max_tokens
+        return Request(variant.segments, self.typed, variant.cache_key, max_tokens, stops)
+
+    @property
+    def full(self) -> Request:
+        return self.request(self.variants[0])

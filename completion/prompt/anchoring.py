@@ -1,0 +1,100 @@
+"""Where a new anchor goes, and how the prompt's budget is shared out."""
+
+import re
+from dataclasses import replace
+
+from backends.interface import Backend, Text
+from completion.context.snippet import Snippet
+from completion.context.surroundings import far_imports, out_of_sight
+from completion.prompt.anchored import Anchor, PromptConfig, is_auto_closed
+from completion.prompt.parts import Parts, filled, tokens_of
+from completion.prompt.variants import short_prompt
+from completion.prompt.window import Window, fit
+from completion.workspace.workspace import Snapshot
+
+# Tokens kept free for typing, so that an anchor lasts for a dozen lines or more.
+_TYPING_ROOM = 256
+# A prefix that must be cut leaves room to grow, so that its first line stays when the anchor moves.
+_FRESH_PREFIX_SHARE = 0.85
+# Of what the typing leaves: for other files, and for this file's own imports and headers.
+_OTHERS_SHARE, _OWN_SHARE = 0.3, 0.08
+
+
+async def new_anchor(
+    backend: Backend, config: PromptConfig, snapshot: Snapshot, last: Anchor | None
+) -> tuple[Anchor, Text]:
+    """With the text typed after it. `last` is one in the same file, whose first line is kept."""
+    cursor, has_context = snapshot.cursor, config.cross_file
+    has_others = has_context and snapshot.may_have_other_files
+    # One more for the opening token that some models want.
+    budget = max(config.context_tokens - len(config.fim_format.frame_markers) - 1, 0)
+    names = await _names(backend, config, snapshot.workspace.name, budget // 4)
+    budget -= tokens_of((*names.repository, *names.heading, *names.label))
+
+    line = await fit(backend, cursor.line_before, budget // 2, cut="start")
+    typed = line.text if line.text == cursor.line_before else _last_words(line.text)
+    above = cursor.before[: len(cursor.before) - len(typed)]
+    (typed_tokens,) = await backend.count([typed])
+    room = max(budget - typed_tokens - min(budget // 4, _TYPING_ROOM), 0)
+    file_budget = int(room * (1 - _OTHERS_SHARE * has_others - _OWN_SHARE * has_context))
+
+    # The line's closers stay out, since the user will type over them.
+    only_closers = not cursor.has_text_after and is_auto_closed(cursor.line_after)
+    below = cursor.after[len(cursor.line_after) :] if only_closers else cursor.after
+    suffix = await fit(backend, below, int(file_budget * config.suffix_share), cut="end")
+    prefix_budget = file_budget - suffix.tokens if config.suffix_share < 1 else 0
+    prefix = await _prefix(backend, above, prefix_budget, last)
+    # SentencePiece's leading space may cost a token more than was counted.
+    prefix = Window(
+        prefix.text, min(prefix.tokens + 1, budget - suffix.tokens) if prefix.text else 0
+    )
+
+    unused = max(room - prefix.tokens - suffix.tokens, 0)
+    context_budget = min(unused, room // 2 if has_others else int(room * _OWN_SHARE)) * has_context
+    in_sight = prefix.text + typed
+    far = out_of_sight(cursor, in_sight, int(3 * room * _OWN_SHARE) * has_context)
+    parts, short, hint = replace(names, prefix=prefix, suffix=suffix), None, ""
+    size = tokens_of(parts.segments) + context_budget * has_others
+    if config.short_tokens and size >= 1.5 * config.short_tokens:
+        short, hint = await short_prompt(backend, parts, cursor, config.short_tokens)
+    anchor = Anchor(
+        parts,
+        starts_file=prefix.text == above,
+        ends_file=suffix.text == below,
+        typed_budget=budget - prefix.tokens - suffix.tokens - context_budget,
+        context_budget=context_budget,
+        far_imports=far_imports(cursor, in_sight),
+        far=Snippet(cursor.path, far),
+        short=short,
+        short_hint=hint,
+    )
+    return anchor, Text(typed, anchor.typed_budget, cut="start")
+
+
+async def _prefix(backend: Backend, above: str, budget: int, last: Anchor | None) -> Window:
+    full = await fit(backend, above, budget, cut="start")
+    if full.text == above:
+        return full
+    kept = last.parts.prefix.text[:200] if last else ""
+    start = full.text.find(kept) if kept else -1
+    if 0 <= start <= len(full.text) // 2:
+        return await fit(backend, full.text[start:], budget, cut="start")
+    return await fit(backend, full.text, int(budget * _FRESH_PREFIX_SHARE), cut="start")
+
+
+def _last_words(line: str) -> str:
+    """On a very long line, the anchor is a token boundary shortly before the cursor."""
+    end = line[-80:]
+    boundary = re.search(r"(?<=\w)\W", end)
+    return end[boundary.start() :] if boundary else end
+
+
+async def _names(backend: Backend, config: PromptConfig, name: str, budget: int) -> Parts:
+    """Parts without code, which name the repository and the file if the budget allows."""
+    form, values = config.fim_format, {"repository": name, "path": config.path}
+    templates = form.repository, form.heading, (form.label,) if form.label else ()
+    repository, heading, label = [await filled(backend, each, values) for each in templates]
+    bare = Parts(form, Window("", 0), Window("", 0))
+    if tokens_of(repository + heading + label) > budget:
+        return bare
+    return replace(bare, repository=repository, heading=heading, label=label)
