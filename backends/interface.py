@@ -105,8 +105,6 @@ class ModelInfo:
     identity: str = ""
     # Seconds to prefill one token here; 0 when unknown.
     prefill_s: float = 0.0
-    # Whether one prompt always gets one answer, which may then be remembered.
-    repeatable: bool = True
     # Whether it honours `Request.avoided`.
     can_fork: bool = False
     # Why it runs slower than this machine allows, and the fix.

@@ -3,6 +3,9 @@
 import asyncio
 import re
 from collections.abc import AsyncGenerator, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from hashlib import sha256
 from pathlib import Path
 
 from backends.interface import (
@@ -36,10 +39,13 @@ _PIECE = re.compile(rb" ?\w{1,6}| ?[^\w\s]{1,2}|\s+")
 class ReplayBackend:
     def __init__(self, output: Path, report: Report) -> None:
         self._output = output
-        self._info = ModelInfo("replay", output.name, "none", 8192, QWEN_MARKERS, repeatable=False)
+        self._info = ModelInfo("replay", output.name, "none", 8192, QWEN_MARKERS)
         report(BackendStatus("ready", info=self._info))
 
     async def describe(self) -> ModelInfo:
+        """Another text is another model, whose suggestions nobody has cached."""
+        with suppress(BackendError):  # `generate` reports it.
+            return replace(self._info, identity=sha256(self._read()).hexdigest())
         return self._info
 
     async def count(self, texts: Sequence[str]) -> list[int]:

@@ -11,10 +11,10 @@ from pathlib import Path
 from unittest.mock import patch
 
 import psutil
+from completion.context.library import Library, Room
 
 from benchmarks.common import percentile, print_table
 from benchmarks.corpus import PACKAGES, passages
-from completion.context.library import Library, Room
 from completion.text.cursor import CursorContext
 from completion.workspace.index import Index
 from harness.options import OPTIONS

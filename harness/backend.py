@@ -11,8 +11,8 @@ from backends.interface import Marker, Request, Text, Usage
 from backends.local.llama import loading
 from backends.local.llama.drafting import Draft, Drafter
 from backends.local.spec import ModelSpec
-from completion.service import CompletionService
 from completion.text.cursor import CursorContext
+from harness.completer import Completer
 from harness.options import OPTIONS
 
 _OPTIONS = replace(OPTIONS, context_tokens=512, max_tokens=8, max_ms=3_600_000, multiline="auto")
@@ -38,7 +38,7 @@ def loaded(path, *, speculates=True, **spec):
 
 
 def completer_for(backend, **options):
-    return CompletionService(backend, replace(_OPTIONS, **options), "project")
+    return Completer(backend, _OPTIONS, **options)
 
 
 def cursor_between(before, after=""):

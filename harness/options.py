@@ -11,6 +11,4 @@ OPTIONS = Options(
     multiline="always",
     auto_trigger=True,
     min_confidence=0.0,
-    exclude=(),
-    disabled_languages=(),
 )

@@ -10,10 +10,9 @@ from backends.local.backend import LocalBackend
 from backends.local.spec import ModelSpec
 from benchmarks.accuracy.tasks import PEERS_PROJECT_NAME, Task
 from benchmarks.peer import Peer, peer_server
-from completion.service import CompletionService
 from completion.text.cursor import CursorContext
+from harness.completer import Completer
 from infilld.settings.schema import Settings
-from infilld.settings.sources import Resolved
 from infilld.wiring import options_of
 
 MAX_TOKENS = 64
@@ -58,15 +57,13 @@ async def _ours(backend: Backend, name: str, task: Task) -> Outcome:
         multiline="never" if task.is_one_line else "always",
         cross_file=name != "one file",
     )
-    options = replace(options_of(Resolved(settings, (), (), (), ())), falls_back=False)
+    options = replace(options_of(settings), falls_back=False)
     cache = _NothingRead if name == "first prompt" else _AllRead
-    completer = CompletionService(
-        cache(backend), options, task.root.name if task.root else PEERS_PROJECT_NAME, task.root
-    )
+    completer = Completer(cache(backend), options, task.root, name=PEERS_PROJECT_NAME)
     cursor = CursorContext.in_text(
         task.before + task.after, len(task.before), task.path, task.language
     )
-    await completer.index(60)
+    await completer.index(cursor)
     # Finds the context, as idle time would have.
     if name == "early context":
         untyped = cursor.before.removesuffix(cursor.line_before.lstrip())

@@ -1,50 +1,53 @@
 """Recent suggestions, so that typing through one, or backspacing over it, needs no model."""
 
 from collections import deque
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
-from completion.postprocess import clean
-from completion.prompt.frame import Prompt
-from completion.text.cursor import CursorContext
-from completion.types import CompletionResult, Cost, Options, Suggestion
+from completion.inline import unfinished
+from completion.inline.completer import Job
+from completion.types import CompletionResult, Cost
 
-_KEPT = 16
+_KEPT = 32
 
 
 @dataclass(frozen=True)
-class _Memo:
-    prompt: Prompt
-    options: Options
-    # Not yet fitted to the closers after the cursor, which change with the typing.
-    draft: Suggestion
-    answer: CompletionResult
-
-    def typed_since(self, cursor: CursorContext) -> str | None:
-        """None if that is not the draft's start, or if any text that the model saw has changed."""
-        origin, typed = self.prompt.typed.text, self.prompt.frame.typed_at(cursor)
-        if typed is None or not typed.text.startswith(origin):
-            return None
-        since = typed.text[len(origin) :]
-        return since if self.draft.text.startswith(since) else None
+class Hit:
+    job: Job
+    result: CompletionResult
+    is_typed_through: bool
 
 
 class SuggestionCache:
+    """An entry's key is its whole prompt, model and options, so a change of any of them ends it."""
+
     def __init__(self) -> None:
-        self._memos: deque[_Memo] = deque(maxlen=_KEPT)
+        self._entries: deque[tuple[tuple[object, ...], str, CompletionResult]] = deque(maxlen=_KEPT)
 
-    def keep(
-        self, prompt: Prompt, options: Options, draft: Suggestion, answer: CompletionResult
-    ) -> None:
-        self._memos.append(_Memo(prompt, options, draft, answer))
+    def put(self, job: Job, result: CompletionResult) -> None:
+        self._entries.append((_key_of(job), job.request.typed.text, result))
 
-    def recall(self, cursor: CursorContext, options: Options) -> CompletionResult | None:
-        for memo in reversed(self._memos):
-            if memo.options != options or (typed := memo.typed_since(cursor)) is None:
+    def forget(self, job: Job) -> None:
+        key = _key_of(job)
+        self._entries = deque((entry for entry in self._entries if entry[0] != key), _KEPT)
+
+    def get(self, job: Job) -> Hit | None:
+        key, typed = _key_of(job), job.request.typed.text
+        for theirs, origin, result in reversed(self._entries):
+            since = typed[len(origin) :]
+            if (
+                not (typed.startswith(origin) and result.draft.text.startswith(since))
+                or theirs != key
+            ):
                 continue
-            suggestion = clean.fitted(memo.draft.after(len(typed)), cursor)
+            draft, tokens = result.draft.after(len(since)), result.cost.prompt_tokens
+            suggestion = unfinished.fitted(draft, job.cursor, is_unfinished=result.is_unfinished)
             # That there was no suggestion holds only at the very same place.
-            if suggestion or not typed:
-                answer, tokens = memo.answer, memo.answer.cost.prompt_tokens
+            if suggestion or not since:
                 cost = Cost(tokens, cached_tokens=tokens, from_memory=True)
-                return CompletionResult(suggestion, answer.backend, answer.finish_reason, cost)
+                rest = replace(result, suggestion=suggestion, draft=draft, alternatives=())
+                return Hit(job, replace(rest, cost=cost), bool(since))
         return None
+
+
+def _key_of(job: Job) -> tuple[object, ...]:
+    return job.request.segments, job.model, job.options, job.cursor.language_id

@@ -1,16 +1,25 @@
-"""One run of the model's stream through the stop rules, with how sure the model was."""
+"""One run of the model's pieces through the stop rules, with how sure the model was."""
 
 import asyncio
 import math
+import re
+from collections.abc import Callable
 from contextlib import aclosing
+from copy import copy
 from dataclasses import dataclass
 
 from backends.interface import Piece
+from completion.inline import unfinished
 from completion.inline.generation import Generation
 from completion.postprocess.output import Output
+from completion.text.cursor import CursorContext
+from completion.types import Suggestion
 
 # The model had no real second choice at a token that it gave more than this.
 _CERTAIN = 0.8
+# Pieces that come closer together than this, as cached ones do, make one update.
+_BURST_S = 0.004
+_WORD = re.compile(rb"[\w\x80-\xff]")
 
 
 @dataclass(frozen=True)
@@ -22,27 +31,63 @@ class Fork:
 
 
 class Candidate:
-    def __init__(self, output: Output, min_confidence: float) -> None:
+    def __init__(self, cursor: CursorContext, output: Output, min_confidence: float) -> None:
         self.output = output
         self.pieces: list[Piece] = []
-        # The probability of all the pieces together.
-        self.confidence = 1.0
+        # The probability of all the pieces together, and of those of the last word.
+        self.confidence = self._word_confidence = 1.0
+        self._cursor = cursor
         self._min_confidence = min_confidence
+        self._is_inside_word = False
+        self._committed = Suggestion()
+
+    @property
+    def draft(self) -> Suggestion:
+        """Once the output is over. No rule takes back what has been committed."""
+        draft = self.output.draft
+        if self.output.ending == "unsure" and self._is_inside_word:
+            draft = unfinished.without_last_word(draft)
+        is_kept = draft.text.startswith(self._committed.text.rstrip())
+        return draft if is_kept else self._committed
+
+    def commit(self) -> Suggestion | None:
+        """The part that can be shown now, if it has grown."""
+        so_far = copy(self.output)
+        so_far.end("time")
+        draft = unfinished.committable(unfinished.without_last_word(so_far.draft), self._cursor)
+        old = self._committed.text.rstrip()
+        if not draft or not draft.text.startswith(old) or not draft.text[len(old) :].strip():
+            return None
+        self._committed = draft
+        return draft
 
     def take(self, piece: Piece) -> None:
+        last = self.pieces[-1].data if self.pieces else b""
         self.pieces.append(piece)
+        self._is_inside_word = bool(_WORD.match(last[-1:]) and _WORD.match(piece.data))
+        if last.strip() and not self._is_inside_word:
+            self._word_confidence = 1.0
+        self._word_confidence *= math.exp(piece.logprob)
         self.confidence *= math.exp(piece.logprob)
-        if self.confidence < self._min_confidence:
+        # Each word becomes the next one in its turn, so it must be likely by itself too.
+        if min(self.confidence, self._word_confidence**2) < self._min_confidence:
             self.output.end("unsure")
         else:
             self.output.feed(piece.data)
 
-    async def run(self, stream: Generation, skipped_bytes: int, deadline: float | None) -> None:
-        output = self.output
+    async def run(
+        self,
+        generation: Generation,
+        skipped_bytes: int = 0,
+        deadline: float | None = None,
+        on_progress: Callable[[], None] = lambda: None,
+    ) -> None:
+        output, loop = self.output, asyncio.get_running_loop()
+        progress = loop.call_soon(lambda: None)
         try:
             async with (
                 asyncio.timeout(None) as limit,
-                aclosing(stream.read(skipped_bytes)) as events,
+                aclosing(generation.read(skipped_bytes)) as events,
             ):
                 async for event in events:
                     if isinstance(event, Piece):
@@ -53,8 +98,12 @@ class Candidate:
                         break
                     if output.has_whole_line:
                         limit.reschedule(deadline)
+                    progress.cancel()
+                    progress = loop.call_later(_BURST_S, on_progress)
         except TimeoutError:
             output.end("time")
+        finally:
+            progress.cancel()
         # Lets the backend hear of the stop before the parsing that follows holds up the loop.
         await asyncio.sleep(0)
 

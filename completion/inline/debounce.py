@@ -1,6 +1,8 @@
-"""How long a keystroke waits for the next one, under `debounce_ms = auto`."""
+"""How long a keystroke waits for the next one."""
 
 import math
+
+from completion.types import Options
 
 _LONGEST_S = 0.1
 
@@ -12,7 +14,9 @@ class Debounce:
         self._cost_s = 0.0
         self._unanswered_at = -math.inf
 
-    def wait_s(self, now: float) -> float:
+    def wait_s(self, options: Options, now: float) -> float:
+        if options.debounce_ms is not None:
+            return options.debounce_ms / 1000
         gap_s, self._unanswered_at = now - self._unanswered_at, now
         longest_s = min(self._cost_s / 3, _LONGEST_S)
         return longest_s if gap_s < longest_s else 0.0

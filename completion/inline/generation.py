@@ -26,7 +26,8 @@ class Generation:
         """How many of its bytes `request` has typed, or None if it cannot answer that request."""
         ours, theirs = self.request, request
         is_live = not self._task.done() and not self._task.cancelling()
-        is_same_job = replace(theirs, typed=ours.typed, background=ours.background) == ours
+        # Background work is asked for again instead, at its new priority. The KV cache has it.
+        is_same_job = replace(theirs, typed=ours.typed) == ours
         if not (is_live and is_same_job and theirs.typed.text.startswith(ours.typed.text)):
             return None
         typed_since = theirs.typed.text[len(ours.typed.text) :].encode(errors="replace")
@@ -34,7 +35,7 @@ class Generation:
         return len(typed_since) if written.startswith(typed_since) else None
 
     async def read(self, skipped_bytes: int = 0) -> AsyncGenerator[Piece | Finish, None]:
-        """A reader that is cancelled leaves the stream for adoption. One that is done stops it."""
+        """A reader that is cancelled leaves it for adoption. One that is done stops it."""
         self._stop_in(None)
         index = 0
         try:

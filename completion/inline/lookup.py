@@ -5,11 +5,11 @@ from collections.abc import Iterable, Iterator
 from itertools import islice, takewhile
 from operator import eq
 
-from completion import policy
 from completion.postprocess import clean
 from completion.postprocess.output import Output
 from completion.text.cursor import CursorContext
-from completion.types import CompletionResult, Cost, Options
+from completion.types import CompletionResult
+from completion.workspace.workspace import Snapshot
 
 NAME = "lookup"
 
@@ -20,12 +20,14 @@ _REACH = 200
 _MOST_MATCHES = 200
 
 
-def answer_at(cursor: CursorContext, options: Options) -> CompletionResult:
-    others = (file.read() for file in cursor.neighbours() if not policy.exclusion(file, options))
+def complete(snapshot: Snapshot) -> CompletionResult:
+    cursor = snapshot.cursor
+    others = map(snapshot.read, snapshot.open_files)
     output = Output(cursor, "line", stops=())
     output.feed(rest_of_line(cursor, others).encode())
     output.end("stop")
-    return CompletionResult(clean.fitted(output.draft, cursor), NAME, "stop", Cost())
+    cause = "There is no model yet, and no line in the open files goes on from here."
+    return CompletionResult(clean.fitted(output.draft, cursor), NAME, "stop", cause=cause)
 
 
 def rest_of_line(cursor: CursorContext, other_texts: Iterable[str]) -> str:

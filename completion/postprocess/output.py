@@ -58,10 +58,8 @@ class Output:
         ending = "stop" if has_stop_marker else ending
         text = self._markers.without_unfinished(text, was_cut_off=ending != "stop")
         draft = clean.apply(clean.BEFORE_STOPPING, text, self._cursor)
-        if ending == "time":
+        if ending in ("time", "unsure"):
             draft = _whole_lines(draft)
-        elif ending == "unsure":
-            draft = draft.until(draft.text.rfind("\n") + 1)
         watch = Watch(
             draft.text, self._cursor, self._scope, "length" if ending == "length" else "stop"
         )

@@ -89,9 +89,7 @@ def test_without_auto_trigger_it_waits_to_be_asked():
     assert accept(DOCUMENT, model_says="1", auto_trigger=False, invoked=True) == "a = 1"
 
 
-@pytest.mark.parametrize(
-    "options", [{"exclude": (("exam*",), ("!example",))}, {"disabled_languages": ("bash",)}]
-)
+@pytest.mark.parametrize("options", [{"exclude": ("exam*",)}, {"disabled_languages": ("bash",)}])
 async def test_an_excluded_file_never_reaches_the_model(options):
     backend = ScriptedBackend([b"1"])
     cursor = cursor_in(DOCUMENT, "shellscript", "example")

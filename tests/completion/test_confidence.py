@@ -34,7 +34,7 @@ LINES = {"": [("a\n", 0.6), ("y = b\n", 0.5), ("z = ", 0.9), ("c\n", 0.1)]}
 
 
 @pytest.mark.parametrize(
-    ("least", "expected"), [(0, ["a\ny = b\nz = c"]), (0.2, ["a\ny = b"]), (0.5, ["a"]), (0.7, [])]
+    ("least", "expected"), [(0, ["a\ny = b\nz = c"]), (0.2, ["a\ny = b"]), (0.35, ["a"]), (0.7, [])]
 )
 async def test_is_cut_where_the_model_starts_to_guess(least, expected):
     assert await suggested(LINES, min_confidence=least) == expected

@@ -1,4 +1,4 @@
-"""Type-through, adoption, idle work and sketches, by what the backend is asked."""
+"""Type-through, adoption, idle work and short prompts, by what the backend is asked."""
 
 import asyncio
 from dataclasses import replace
@@ -9,6 +9,7 @@ from backends.interface import Marker, Text
 from completion.inline.debounce import Debounce
 from completion.prompt.sizing import context_tokens
 from harness.client import eventually
+from harness.options import OPTIONS
 from tests.support.accepting import ScriptedBackend, accepted, completer_on, cursor_in
 
 LONG = "".join(f"value_{number} = {number}\n" for number in range(150))
@@ -69,18 +70,18 @@ async def test_what_follows_a_suggestion_is_ready_before_it_is_accepted(multilin
     backend = ScriptedBackend([b"1\n"])
     completer = completer_on(backend, multiline=multiline)
     cursor = cursor_in("x = ‸\n")
-    shown = (await completer.complete(cursor, invoked=False)).suggestion
+    shown = await completer.complete(cursor, invoked=False)
     backend.pieces = [model_says]
-    await completer.prepare(cursor, shown)
+    await completer.prefetch(cursor, shown)
     assert [request.background for request in backend.requests] == [False, True, True]
     assert await typed(completer, "x = 1\n‸\n") == "x = 1\ny = 2\n"
     assert len(backend.requests) == 3
 
 
-@pytest.mark.parametrize("options", [{"auto_trigger": False}, {"exclude": (("example",),)}])
+@pytest.mark.parametrize("options", [{"auto_trigger": False}, {"exclude": ("example",)}])
 async def test_no_idle_work_where_nothing_would_be_suggested(options):
     backend = ScriptedBackend()
-    await completer_on(backend, **options).prepare(cursor_in("x = ‸"))
+    await completer_on(backend, **options).prefetch(cursor_in("x = ‸"))
     assert backend.requests == []
 
 
@@ -98,19 +99,42 @@ def size_of(request):
     return sum(segment.budget for segment in request.segments if isinstance(segment, Text))
 
 
-async def test_a_sketch_answers_until_the_full_prompt_is_read():
+async def test_a_short_prompt_answers_until_the_full_prompt_is_read():
     backend = SlowReader()
     completer = completer_on(backend)
     await typed(completer, f"{LONG}x = ‸\n{LONG}")
-    sketch = backend.requests[-1]
-    assert size_of(sketch) < 150
-    assert [s.spelling for s in sketch.segments if isinstance(s, Marker)][-3:] == [
+    short = backend.requests[-1]
+    assert size_of(short) < 150
+    assert [s.spelling for s in short.segments if isinstance(s, Marker)][-3:] == [
         *("<|fim_prefix|>", "<|fim_suffix|>", "<|fim_middle|>")
     ]
-    await completer.prepare(cursor_in(f"{LONG}x = ‸\n{LONG}"))
+    await completer.prefetch(cursor_in(f"{LONG}x = ‸\n{LONG}"))
     await typed(completer, f"{LONG}x = 2‸\n{LONG}")
     assert not backend.requests[-1].background
     assert size_of(backend.requests[-1]) > 600
+
+
+async def test_the_full_prompt_corrects_what_the_short_one_gave():
+    backend, updates = SlowReader(), []
+    completer, cursor = completer_on(backend), cursor_in(f"{LONG}x = ‸\n{LONG}")
+    shown = await completer.complete(cursor, invoked=False)
+    backend.pieces = [b"max_length"]
+    await completer.prefetch(cursor, shown, updates.append)
+    again = await completer.complete(cursor, invoked=False)
+    assert [each.suggestion.text for each in (shown, *updates, again)] == ["1", *["max_length"] * 2]
+
+
+async def test_a_key_does_not_wait_for_a_prefetch_at_its_priority():
+    backend = ScriptedBackend([b"1"])
+    completer, cursor = completer_on(backend), cursor_in("x = ‸")
+    shown = await completer.complete(cursor, invoked=False)
+    backend.pieces = [b" +", asyncio.Event()]
+    prefetch = asyncio.create_task(completer.prefetch(cursor, shown))
+    await eventually(lambda: backend.is_generating)
+    prefetch.cancel()
+    backend.pieces = [b" + 2"]
+    assert await typed(completer, "x = 1‸") == "x = 1 + 2"
+    assert [request.background for request in backend.requests] == [False, True, False]
 
 
 async def test_an_invoked_request_waits_for_the_full_prompt():
@@ -130,8 +154,8 @@ def test_only_a_burst_that_outruns_the_model_is_debounced(cost_s, gap_s, waits):
     debounce = Debounce()
     for _ in range(9):
         debounce.answered(cost_s)
-    assert debounce.wait_s(100) == 0
-    assert bool(debounce.wait_s(100 + gap_s)) == waits
+    assert debounce.wait_s(OPTIONS, 100) == 0
+    assert bool(debounce.wait_s(OPTIONS, 100 + gap_s)) == waits
 
 
 async def test_that_there_was_no_suggestion_is_remembered_for_that_place_alone():

@@ -1,13 +1,12 @@
 """Completing a document whose cursor is drawn as `‸`, with a model that says what it is told."""
 
 import asyncio
-from dataclasses import replace
 
 from backends.interface import Finish, ModelInfo, Piece, Rendering, Text, Usage
 from backends.replay import QWEN_MARKERS
-from completion.service import CompletionService
 from completion.text.cursor import CursorContext
 from completion.text.lines import with_lf
+from harness.completer import Completer
 from harness.options import OPTIONS
 
 CURSOR = "‸"
@@ -60,7 +59,7 @@ def cursor_in(document, language="python", path="example"):
 
 
 def completer_on(backend, **options):
-    return CompletionService(backend, replace(OPTIONS, **options), "project")
+    return Completer(backend, OPTIONS, **options)
 
 
 def accepted(document, suggestion):

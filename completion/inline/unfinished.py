@@ -1,0 +1,49 @@
+"""What can be shown of a draft that is still being decoded, or that ends at the model's doubt."""
+
+import re
+from dataclasses import replace
+
+from completion.postprocess import clean
+from completion.text.brackets import Opener, scan
+from completion.text.cursor import CursorContext
+from completion.types import Suggestion
+
+# A start that may turn out to be a chat answer, and an end that may turn out to be a loop.
+_MAY_BE_CHAT = re.compile(r"\s*(?:`|(?:Sure|Certainly|Of|Here|I|The)\b)")
+_MAY_STUTTER = re.compile(r"(.{1,60}?)\1{2}\Z")
+
+
+def without_last_word(draft: Suggestion) -> Suggestion:
+    return draft.until(len(re.sub(r"(?<!\w)\w+\Z", "", draft.text)))
+
+
+def committable(draft: Suggestion, cursor: CursorContext) -> Suggestion | None:
+    """The start that later text can only add to. None if a stop or clean rule may yet cut it."""
+    *earlier, last = (cursor.line_before + draft.text).rstrip().split("\n")
+    if earlier:
+        may_repeat = last in (*earlier, *cursor.lines_above, *cursor.lines_below[:3])
+    else:
+        may_repeat = cursor.next_line.startswith(last)
+    if may_repeat or _MAY_STUTTER.search(draft.text[-180:]) or _MAY_BE_CHAT.match(draft.text):
+        return None
+    # Its closer would have to move with each word.
+    opener = next(iter(_left_open(draft, cursor)), None)
+    if opener and draft.text[: opener.position].strip():
+        return draft.until(opener.position)
+    return draft.until(opener.position + len(opener.closer)) if opener else draft
+
+
+def fitted(draft: Suggestion, cursor: CursorContext, *, is_unfinished: bool) -> Suggestion | None:
+    """What an unfinished line has opened is closed, with the caret where the text ran out."""
+    if is_unfinished and (openers := _left_open(draft, cursor)):
+        text = draft.text + "".join(opener.closer for opener in reversed(openers))
+        draft = replace(draft, text=text, caret=draft.caret or len(draft.text))
+    return clean.fitted(draft, cursor)
+
+
+def _left_open(draft: Suggestion, cursor: CursorContext) -> list[Opener]:
+    """By the draft's own last line, unless that is whole."""
+    nesting, line_start = cursor.nesting, draft.text.rfind("\n")
+    own = [o for o in scan(draft.text, cursor.language, nesting.open).open if o not in nesting.open]
+    unclosed = own[nesting.has_spare_closer :]
+    return [o for o in unclosed if o.position > line_start and o.closer != "\n"]
