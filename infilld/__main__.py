@@ -5,6 +5,11 @@ import sys
 
 
 def main() -> None:
+    # A deleted folder has no name, and much of Python needs one.
+    try:
+        os.getcwd()  # noqa: PTH109
+    except OSError:
+        os.chdir(os.sep)
     _prefer_installed_packages()
     from infilld.cli import run
 

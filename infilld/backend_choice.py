@@ -8,6 +8,7 @@ from backends.daemon.address import IS_SUPPORTED, Address
 from backends.daemon.client import DaemonBackend
 from backends.interface import Backend, BackendStatus, Report
 from backends.local.backend import LocalBackend
+from backends.local.models.presets import PRESETS
 from backends.local.spec import ModelSpec
 from backends.remote.endpoint import Endpoint
 from backends.replay import ReplayBackend
@@ -35,7 +36,7 @@ class BackendChoice:
             return cls(_endpoint_of(settings), flags)
         needed = (unless_auto(settings.context_tokens) or 0) + settings.max_tokens
         spec = ModelSpec(
-            settings.model,
+            settings.model.lower() if settings.model.lower() in PRESETS else settings.model,
             unless_auto(settings.gpu_layers),
             unless_auto(settings.threads),
             window=needed if needed > _USUAL_WINDOW else None,

@@ -1,4 +1,4 @@
-"""What the one-off commands share: their settings, their completer and their output."""
+"""What the one-off commands share: their settings, their service and their output."""
 
 import json
 import sys
@@ -8,35 +8,37 @@ import click
 
 from backends.interface import BackendStatus, Report
 from completion.service import CompletionService
+from completion.workspace.workspace import Snapshot, Workspace
 from infilld.backend_choice import BackendChoice
 from infilld.errors import CommandError
 from infilld.flags import Flags, with_flag_hint
+from infilld.location import FileLocation
 from infilld.settings import layer
-from infilld.settings.sources import Resolved, Sources
+from infilld.settings.sources import Sources
 from infilld.wiring import options_of
 
 # A larger repository gives context from as much as has been indexed by then.
 _INDEXING_S = 10
 
 
-def settings_at(root: Path, flags: Flags) -> Resolved:
-    resolved = Sources(layer.from_flags(flags.model, flags.assignments)).resolve(root)
+async def open_at(
+    location: FileLocation, flags: Flags, report: Report
+) -> tuple[CompletionService, Snapshot]:
+    sources, root = Sources(layer.from_flags(flags.model, flags.assignments)), location.root
+    resolved = sources.resolve(root)
     if resolved.errors:
         raise CommandError(resolved.errors[0])
     for refusal in resolved.refusals:
         warn(refusal)
-    return resolved
+    completions = CompletionService(BackendChoice.of(resolved.settings, flags).open(report))
+    workspace = Workspace(root, is_editors_folder=root == Path.cwd())
+    snapshot = workspace.snapshot(
+        location.cursor, options_of(resolved.settings), sources.policy(root)
+    )
+    return completions, await workspace.refreshed(snapshot, _INDEXING_S)
 
 
-async def completer_at(root: Path, flags: Flags, report: Report) -> CompletionService:
-    resolved = settings_at(root, flags)
-    backend = BackendChoice.of(resolved.settings, flags).open(report)
-    completer = CompletionService(backend, options_of(resolved), root.name, root)
-    await completer.index(_INDEXING_S)
-    return completer
-
-
-def show_condition(status: BackendStatus) -> None:
+def show_status(status: BackendStatus) -> None:
     """A failure with nothing to stand in is left to the error that follows it."""
     show_download(status)
     if status.message and (

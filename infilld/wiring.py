@@ -2,11 +2,10 @@
 
 from completion.types import Options
 from infilld.backend_choice import unless_auto
-from infilld.settings.sources import Resolved
+from infilld.settings.schema import Settings
 
 
-def options_of(resolved: Resolved) -> Options:
-    settings = resolved.settings
+def options_of(settings: Settings) -> Options:
     return Options(
         fim_format=unless_auto(settings.fim_format),
         context_tokens=unless_auto(settings.context_tokens),
@@ -16,8 +15,6 @@ def options_of(resolved: Resolved) -> Options:
         multiline=settings.multiline,
         auto_trigger=settings.auto_trigger,
         min_confidence=settings.min_confidence,
-        exclude=resolved.exclude,
-        disabled_languages=resolved.disabled_languages,
         cross_file=settings.cross_file,
         debounce_ms=unless_auto(settings.debounce_ms),
         falls_back=settings.model == "auto" and not settings.endpoint,

@@ -1,6 +1,5 @@
 """No network with a model on disk, no code in logs, and no harm from a stranger's repository."""
 
-import json
 import os
 import subprocess
 import sys
@@ -141,7 +140,8 @@ async def test_a_hostile_repository_runs_nothing_and_redirects_nothing(
         "llama.cpp",
         True,
     )
-    assert SECRET not in json.dumps(await editor.client.request("infilld/lastPrompt"))
+    prompt = (await editor.client.request("infilld/lastPrompt"))["text"]
+    assert ("x = helper(" in prompt, SECRET in prompt) == (True, False)
     for command in (["prompt", "main.py:2:12"], ["doctor"]):
         done = subprocess.run([*INFILLD, *command], env=environment(**env), capture_output=True)
         assert (done.returncode, SECRET.encode() in done.stdout) == (0, False)

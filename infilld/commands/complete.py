@@ -1,18 +1,17 @@
 from dataclasses import asdict
 
-from completion.policy import exclusion
 from completion.types import Suggestion
 from infilld.flags import Flags
 from infilld.location import FileLocation
-from infilld.terminal import completer_at, print_json, print_result, show_condition, warn
+from infilld.terminal import open_at, print_json, print_result, show_status, warn
 
 
 async def complete(place: str, flags: Flags, *, as_json: bool) -> int:
     location = FileLocation.parse(place)
-    completer = await completer_at(location.root, flags, show_condition)
-    if reason := exclusion(location.cursor, completer.options):
-        warn(reason)
-    answer = await completer.complete(location.cursor, invoked=True)
+    completions, snapshot = await open_at(location, flags, show_status)
+    if snapshot.exclusion:
+        warn(snapshot.exclusion)
+    answer = await completions.complete(snapshot, invoked=True)
     suggestion = answer.suggestion
     if as_json:
         document, caret = location.accepting(suggestion or Suggestion())
@@ -23,6 +22,7 @@ async def complete(place: str, flags: Flags, *, as_json: bool) -> int:
                 "caret": caret,
                 "backend": answer.backend,
                 "finish_reason": answer.finish_reason,
+                "explanation": answer.explanation,
                 **asdict(answer.cost),
             }
         )

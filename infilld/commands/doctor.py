@@ -9,10 +9,12 @@ from backends.interface import Backend, BackendError
 from backends.local.gpu import advice
 from backends.local.gpu.survey import build_kind
 from backends.remote.probe import probe
+from completion.policy.reading import ReadPolicy
 from completion.prompt.formats import FimFormat, format_of
 from completion.service import CompletionService
 from completion.text.cursor import CursorContext
 from completion.workspace.roots import root_of
+from completion.workspace.workspace import Workspace
 from infilld import __version__
 from infilld.backend_choice import BackendChoice
 from infilld.flags import Flags, with_flag_hint
@@ -46,7 +48,9 @@ async def doctor(flags: Flags) -> int:
     findings = _Findings()
     findings.ok("install", f"infilld {__version__} on Python {platform.python_version()}")
     resolved = _check_settings(findings, flags)
-    if resolved.settings.endpoint or _check_llama(findings):
+    if resolved.model_error:
+        findings.fail("model", resolved.model_error)
+    elif resolved.settings.endpoint or _check_llama(findings):
         try:
             await _check_model(findings, resolved, flags)
         except BackendError as error:
@@ -97,11 +101,9 @@ async def _check_prompts(findings: _Findings, backend: Backend, fim_format: FimF
 
 async def _check_model(findings: _Findings, resolved: Resolved, flags: Flags) -> None:
     backend = BackendChoice.of(resolved.settings, flags).open(show_download)
-    options = replace(
-        options_of(resolved), exclude=(), disabled_languages=(), max_tokens=16, falls_back=False
-    )
-    completer = CompletionService(backend, options, "doctor")
-    model = await completer.check()
+    options = replace(options_of(resolved.settings), max_tokens=16, falls_back=False)
+    completions = CompletionService(backend)
+    model = await completions.check(options)
     fim_format = format_of(model, options.fim_format)
     findings.ok("model", f"{model.name}, {fim_format.name} format, on {model.device}")
     if resolved.settings.endpoint:
@@ -110,7 +112,9 @@ async def _check_model(findings: _Findings, resolved: Resolved, flags: Flags) ->
     if model.warning and model.warning != advice.for_unused_gpu():
         findings.warn("model", model.warning)
     cursor = CursorContext.in_text(_SAMPLE, len(_SAMPLE), "add.py", "python")
-    answer = await completer.complete(cursor, invoked=True)
+    answer = await completions.complete(
+        Workspace().snapshot(cursor, options, ReadPolicy()), invoked=True
+    )
     if answer.suggestion:
         line = f"retur{answer.suggestion.text}"
         findings.ok("completion", f"'retur' became {line!r} in {answer.cost.ms:.0f} ms")

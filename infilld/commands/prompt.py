@@ -2,19 +2,18 @@ import sys
 
 import click
 
-from completion.policy import exclusion
 from infilld.errors import CommandError
 from infilld.flags import Flags
 from infilld.location import FileLocation
-from infilld.terminal import completer_at, print_json, print_result, show_download
+from infilld.terminal import open_at, print_json, print_result, show_download
 
 
 async def prompt(place: str, flags: Flags, *, as_json: bool) -> int:
     location = FileLocation.parse(place)
-    completer = await completer_at(location.root, flags, show_download)
-    if reason := exclusion(location.cursor, completer.options):
-        raise CommandError(reason)
-    rendering = await completer.render(location.cursor)
+    completions, snapshot = await open_at(location, flags, show_download)
+    if snapshot.exclusion:
+        raise CommandError(snapshot.exclusion)
+    rendering = await completions.render(snapshot)
     if as_json:
         print_json({"tokens": rendering.tokens, "text": rendering.marked("{}")})
     elif sys.stdout.isatty():

@@ -2,10 +2,12 @@
 
 import difflib
 import os
+import re
 import tomllib
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
+from typing import Any
 
 from pydantic import ValidationError
 from pydantic_settings import EnvSettingsSource
@@ -14,22 +16,43 @@ from backends.local.models.presets import PRESETS
 from completion.text.lines import with_lf
 from completion.workspace.files import UnreadableError, read_text
 from infilld.errors import UsageError
-from infilld.settings.schema import USER_ONLY, Settings
+from infilld.settings.schema import USER_ONLY, Settings, within_workspace_limits
 from infilld.settings.wording import allowed_values
 
+EXCLUDING = ("exclude", "disabled_languages")
+NAMING_A_MODEL = frozenset({"model", "endpoint"})
+
 _MAX_FILE_BYTES = 2**20
+# The default of one of these must not take the place of a value that an error has lost.
+_GUARDED = NAMING_A_MODEL.union(EXCLUDING)
+_SIGNS = dict.fromkeys(EXCLUDING, r"(?im)exclu|disabl|^\s*[\"']") | dict.fromkeys(
+    NAMING_A_MODEL, r"(?i)model|endpoint"
+)
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Layer:
-    values: Mapping[str, object] = field(default_factory=dict)
+    name: str = ""
+    values: Mapping[str, Any] = field(default_factory=dict)
     # What was wrong, and so is not among the values.
     errors: tuple[str, ...] = ()
     # What was well formed, but is not this source's to set.
     refusals: tuple[str, ...] = ()
+    # The guarded settings that what was wrong may have been meant to set.
+    lost: frozenset[str] = frozenset()
+    # A file's lines. They tell what has been added to one that does not parse.
+    lines: frozenset[str] = frozenset()
+    parses: bool = True
 
     def or_else(self, last_good: "Layer | None") -> "Layer":
-        return replace(self, values=last_good.values) if self.errors and last_good else self
+        if not (self.errors and last_good):
+            return self
+        exclusions = {key: self.values[key] for key in EXCLUDING if key in self.values}
+        lost = self.lost - NAMING_A_MODEL if NAMING_A_MODEL & {*last_good.values} else self.lost
+        if not self.parses:
+            added = "\n".join(self.lines - last_good.lines)
+            lost = frozenset(key for key in lost if re.search(_SIGNS[key], added))
+        return replace(self, values={**last_good.values, **exclusions}, lost=lost)
 
 
 def from_mapping(given: object, source: str, folder: Path) -> Layer:
@@ -38,40 +61,56 @@ def from_mapping(given: object, source: str, folder: Path) -> Layer:
     if given is None or given == []:
         return Layer()
     if not isinstance(given, Mapping):
-        return Layer(errors=(f"{source} must be a table of settings. Write them as KEY = VALUE.",))
-    values, errors = {}, []
+        error = f"{source} must be a table of settings. Write them as KEY = VALUE."
+        return Layer(source, errors=(error,))
+    values, errors, lost = {}, [], set()
     for key, value in given.items():
         if key not in Settings.model_fields:
             errors.append(_unknown(key, source))
+            lost |= _meant_by(key, value)
         elif value is not None:
             try:
                 values[key] = getattr(Settings.model_validate({key: value}), key)
             except ValidationError:
                 shown = "that" if key in ("api_key", "endpoint") else f"{value!r:.60}"
                 errors.append(f"{key} in {source} cannot be {shown}. Use {allowed_values(key)}.")
+                lost.add(key)
     if "model" in values:
         values["model"] = _anchored(values["model"], folder)
     if values.get("ca_file"):
         values["ca_file"] = str(_path_from(folder, values["ca_file"]))
-    return Layer(values, tuple(errors))
+    return Layer(source, values, tuple(errors), lost=_GUARDED & lost)
 
 
 def from_file(path: Path, *, trusted: bool) -> Layer:
     if not os.path.lexists(path):
         return Layer()
+    guarded = _GUARDED if trusted else _GUARDED - USER_ONLY
     try:
-        table = tomllib.loads(with_lf(read_text(path, _MAX_FILE_BYTES)))
+        text = with_lf(read_text(path, _MAX_FILE_BYTES))
+        lines = frozenset(text.split("\n"))
+        table = tomllib.loads(text)
     except UnreadableError as error:
-        return Layer(errors=(str(error),))
+        return Layer(str(path), errors=(str(error),), lost=guarded)
     except (ValueError, RecursionError) as error:
-        return Layer(errors=(f"{path} is not valid TOML: {error}. Correct it.",))
+        invalid = f"{path} is not valid TOML: {error}. Correct it."
+        return Layer(str(path), errors=(invalid,), lost=guarded, lines=lines, parses=False)
     refused = [] if trusted else sorted(USER_ONLY & table.keys())
     allowed = {key: value for key, value in table.items() if key not in refused}
-    layer = from_mapping(allowed, str(path), path.parent)
-    if not refused:
+    layer = replace(from_mapping(allowed, str(path), path.parent), lines=lines)
+    if trusted:
         return layer
-    refusal = f"Ignored {', '.join(refused)} in {path}: only your own settings may set that."
-    return replace(layer, refusals=(refusal,))
+    capped = {key: within_workspace_limits(key, value) for key, value in layer.values.items()}
+    refusals = [
+        f"Used {value} for {key} in {path}: only your own settings may go past that."
+        for key, value in capped.items()
+        if value != layer.values[key]
+    ]
+    if refused:
+        refusals += [
+            f"Ignored {', '.join(refused)} in {path}: only your own settings may set that."
+        ]
+    return replace(layer, values=capped, refusals=tuple(refusals), lost=layer.lost & guarded)
 
 
 def from_environment() -> Layer:
@@ -81,7 +120,7 @@ def from_environment() -> Layer:
         env_prefix="INFILLD_",
         env_ignore_empty=True,
     )
-    return from_mapping(source(), "the INFILLD_* variables", Path.cwd())
+    return from_mapping(source(), "the INFILLD_* variables", Path())
 
 
 def from_flags(model: str | None, assignments: Iterable[str]) -> Layer:
@@ -93,25 +132,36 @@ def from_flags(model: str | None, assignments: Iterable[str]) -> Layer:
         given[key.strip()] = value
     if model is not None:
         given["model"] = model
-    layer = from_mapping(given, "the flags", Path.cwd())
+    layer = from_mapping(given, "the flags", Path())
     if layer.errors:
         raise UsageError(layer.errors[0])
     return layer
 
 
+def _closest(key: object) -> list[str]:
+    return difflib.get_close_matches(str(key).lower(), Settings.model_fields, n=1)
+
+
+def _meant_by(key: object, value: object) -> set[str]:
+    """A table may be a heading with the settings below it, and only exclusions take a list."""
+    if isinstance(value, Mapping):
+        return {meant for item in value.items() for meant in _meant_by(*item)}
+    return {*_closest(key), *(EXCLUDING if isinstance(value, list) else ())}
+
+
 def _unknown(key: object, source: str) -> str:
-    keys = Settings.model_fields
-    close = difflib.get_close_matches(str(key).lower(), keys, n=1)
+    keys, close = Settings.model_fields, _closest(key)
     fix = f"Did you mean {close[0]}?" if close else f"The settings are {', '.join(keys)}."
     return f"{key!r:.60} in {source} is not a setting. {fix}"
 
 
 def _anchored(model: str, folder: Path) -> str:
-    if model == "auto" or model in PRESETS or model.startswith("hf:"):
+    if model == "auto" or model.lower() in PRESETS or model.startswith("hf:"):
         return model
     path = _path_from(folder, model)
     return str(path) if model.lower().endswith(".gguf") or os.path.lexists(path) else model
 
 
 def _path_from(folder: Path, name: str) -> Path:
-    return folder / os.path.expanduser(name)  # noqa: PTH111 (Path's raises for an unknown user)
+    path = folder / os.path.expanduser(name)  # noqa: PTH111 (Path's raises for an unknown user)
+    return path.absolute()

@@ -1,10 +1,10 @@
 """Every setting, with its type, default and meaning. The manual and the editors follow this."""
 
 import json
+import os
 import re
 from typing import Annotated, Any, Literal
 
-from pathspec import GitIgnoreSpec
 from pydantic import BaseModel, BeforeValidator, ConfigDict, Field, field_validator
 from pydantic_settings import NoDecode
 
@@ -31,6 +31,18 @@ _URL_WITHOUT_SECRETS = r"^(https?://[^\s/@?#]+(/[^\s?#]*)?)?$"
 
 # A cloned repository must not choose what runs, or where code is sent.
 USER_ONLY = frozenset({"model", "endpoint", "api", "api_key", "ca_file"})
+# Nor may it take the machine's memory or cores.
+WORKSPACE_MOST = {"context_tokens": 8192, "max_tokens": 2048, "max_ms": 10_000}
+WORKSPACE_LEAST_IDLE_S = 60
+
+_CASE_MATTERS = frozenset({"api_key", "ca_file", "exclude", "disabled_languages"})
+
+
+def within_workspace_limits(key: str, value: Any) -> Any:
+    if key == "idle_unload_s":
+        return value and max(value, WORKSPACE_LEAST_IDLE_S)
+    most = {**WORKSPACE_MOST, "threads": os.cpu_count()}.get(key)
+    return min(value, most) if most and value != "auto" else value
 
 
 class Settings(BaseModel):
@@ -106,18 +118,18 @@ class Settings(BaseModel):
             raise ValueError("it is not a switch")
         return value
 
+    @field_validator("*", mode="before")
+    @classmethod
+    def _ignore_letter_case(cls, value: Any, info: Any) -> Any:
+        if not isinstance(value, str) or info.field_name in _CASE_MATTERS:
+            return value
+        if info.field_name in ("model", "endpoint"):
+            return re.sub(r"(?i)^(auto$|hf:|https?:)", lambda word: word[0].lower(), value)
+        return value.lower()
+
     @field_validator("fim_format")
     @classmethod
     def _is_known_family(cls, name: str) -> str:
         if name != "auto" and name not in FORMATS:
             raise ValueError("unknown family")
         return name
-
-    @field_validator("exclude")
-    @classmethod
-    def _are_patterns(cls, patterns: tuple[str, ...]) -> tuple[str, ...]:
-        try:
-            GitIgnoreSpec.from_lines(patterns)
-        except re.error as error:
-            raise ValueError("not a pattern") from error
-        return patterns

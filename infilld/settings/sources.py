@@ -1,12 +1,15 @@
 """All the sources of settings, in the order in which they win."""
 
+import os
 from dataclasses import dataclass
+from functools import lru_cache
 from pathlib import Path
 
 from platformdirs import user_config_path
 
+from completion.policy.reading import Exclusions, ReadPolicy
 from infilld.settings import layer
-from infilld.settings.layer import Layer
+from infilld.settings.layer import EXCLUDING, NAMING_A_MODEL, Layer
 from infilld.settings.schema import Settings
 
 WORKSPACE_FILE = ".infilld.toml"
@@ -19,71 +22,105 @@ def user_file() -> Path:
 @dataclass(frozen=True)
 class Resolved:
     settings: Settings
-    # Each source's patterns apart, so that one's `!pattern` cannot lift another's.
-    exclude: tuple[tuple[str, ...], ...]
-    disabled_languages: tuple[str, ...]
     errors: tuple[str, ...]
     refusals: tuple[str, ...]
+    # Why no model may be loaded or downloaded, if that is so.
+    model_error: str
+
+    @property
+    def problems(self) -> tuple[str, ...]:
+        return self.errors + self.refusals
 
 
-class _File:
-    """Read again when it changes. While it is wrong, its last good values hold."""
+class _Source:
+    """While it is wrong, its last good values hold."""
 
+    def __init__(self) -> None:
+        self.layer = Layer()
+        self._last_good: Layer | None = None
+
+    def set(self, new: Layer) -> None:
+        self.layer = new.or_else(self._last_good)
+        self._last_good = self._last_good if new.errors else new
+
+
+class _File(_Source):
     def __init__(self, path: Path, *, trusted: bool) -> None:
+        super().__init__()
         self._path = path
         self._trusted = trusted
-        self._stamp: tuple[int, ...] = ()
-        self._layer: Layer | None = None
+        self._stamp: tuple[int, ...] | None = None
 
-    def layer(self) -> Layer:
+    def read_if_changed(self) -> Layer:
         try:
             status = self._path.stat()
-            stamp: tuple[int, ...] = (status.st_mtime_ns, status.st_size, status.st_ino)
+            stamp: tuple[int, ...] = (status.st_ctime_ns, status.st_mtime_ns, status.st_size)
         except OSError:
-            stamp = ()
-        if self._layer is None or stamp != self._stamp:
+            stamp = (os.path.lexists(self._path),)
+        if stamp != self._stamp:
+            self.set(layer.from_file(self._path, trusted=self._trusted))
             self._stamp = stamp
-            self._layer = layer.from_file(self._path, trusted=self._trusted).or_else(self._layer)
-        return self._layer
+        return self.layer
 
 
 class Sources:
     def __init__(self, flags: Layer, initialization: Layer | None = None) -> None:
         self._user = _File(user_file(), trusted=True)
-        self._workspaces: dict[Path, _File] = {}
+        self._workspace_files: dict[str, _File] = {}
         self._environment = layer.from_environment()
         self._initialization = initialization or Layer()
-        self._editor: Layer | None = None
+        self._editor = _Source()
         self._flags = flags
-        self._resolved: dict[Path | None, tuple[list[Layer], Resolved]] = {}
 
     def set_editor(self, settings: Layer) -> None:
-        self._editor = settings.or_else(self._editor)
+        self._editor.set(settings)
 
     def resolve(self, root: Path | None) -> Resolved:
-        layers = [
-            *(self._user.layer(), self._workspace(root), self._environment),
-            *(self._initialization, self._editor or Layer(), self._flags),
-        ]
-        if root not in self._resolved or self._resolved[root][0] != layers:
-            self._resolved[root] = layers, _merged(layers)
-        return self._resolved[root][1]
+        """The files above the root count too, and a nearer one wins."""
+        folders = (*reversed(root.parents), root) if root else ()
+        files = filter(None, (self._workspace_layer(str(folder)) for folder in folders))
+        user, *others = self._users_layers()
+        return _merged((user, *files, *others))
 
-    def _workspace(self, root: Path | None) -> Layer:
-        if root is None:
-            return Layer()
-        if root not in self._workspaces:
-            self._workspaces[root] = _File(root / WORKSPACE_FILE, trusted=False)
-        return self._workspaces[root].layer()
+    def policy(self, root: Path | None) -> ReadPolicy:
+        """Exclusions add up: editors pass on a repository's settings as if they were the user's."""
+
+        def exclusions_in(folder: str) -> Exclusions | None:
+            own = self._workspace_layer(folder)
+            return _exclusions_of(own) if own else None
+
+        return ReadPolicy(root, map(_exclusions_of, self._users_layers()), exclusions_in)
+
+    def _users_layers(self) -> tuple[Layer, ...]:
+        user = self._user.read_if_changed()
+        return user, self._environment, self._initialization, self._editor.layer, self._flags
+
+    def _workspace_layer(self, folder: str) -> Layer | None:
+        path = f"{folder.rstrip('/')}/{WORKSPACE_FILE}"
+        if not os.path.lexists(path):
+            self._workspace_files.pop(path, None)
+            return None
+        file = self._workspace_files.get(path) or _File(Path(path), trusted=False)
+        self._workspace_files[path] = file
+        return file.read_if_changed()
 
 
-def _merged(layers: list[Layer]) -> Resolved:
-    """Exclusions add up: editors pass on a repository's settings as if they were the user's."""
-    each = [Settings.model_validate(source.values) for source in layers]
+def _exclusions_of(source: Layer) -> Exclusions:
+    patterns, languages = (source.values.get(key, ()) for key in EXCLUDING)
+    return Exclusions(patterns, languages, source.name if source.lost & {*EXCLUDING} else "")
+
+
+@lru_cache(maxsize=32)
+def _merged(layers: tuple[Layer, ...]) -> Resolved:
+    model_error = ""
+    for source in layers:
+        if source.lost & NAMING_A_MODEL:
+            model_error = f"No model is loaded until the settings in {source.name} are corrected."
+        elif any(source.values.get(key, "") not in ("", "auto") for key in NAMING_A_MODEL):
+            model_error = ""
     return Resolved(
         Settings.model_validate({k: v for source in layers for k, v in source.values.items()}),
-        tuple(settings.exclude for settings in each if settings.exclude),
-        tuple(language for settings in each for language in settings.disabled_languages),
         tuple(error for source in layers for error in source.errors),
         tuple(refusal for source in layers for refusal in source.refusals),
+        model_error,
     )

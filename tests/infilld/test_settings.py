@@ -1,9 +1,9 @@
+import os
+
 import pytest
 
-from completion.policy import is_excluded
 from infilld.settings import layer
 from infilld.settings.sources import Sources
-from infilld.wiring import options_of
 
 
 @pytest.fixture
@@ -16,6 +16,7 @@ def resolve(project, tmp_path, monkeypatch):
         (project / ".infilld.toml").write_text(workspace)
         sources = Sources(layer.from_flags(None, flags))
         sources.set_editor(layer.from_mapping(editor, "the editor", project))
+        run.policy = sources.policy(project)
         return sources.resolve(project)
 
     return run
@@ -39,17 +40,47 @@ def test_a_workspace_cannot_name_a_model_or_an_endpoint(resolve):
     assert "endpoint, model" in resolved.refusals[0]
 
 
-@pytest.mark.parametrize("patterns", ["[]", '["!.env"]'])
-def test_a_workspace_cannot_lift_an_exclusion(resolve, patterns):
-    options = options_of(
-        resolve(
-            user='exclude = [".env"]\ndisabled_languages = ["ini"]',
-            workspace=f"exclude = {patterns}\ndisabled_languages = []",
-            editor={"exclude": patterns, "disabled_languages": []},
-        )
+@pytest.mark.parametrize("patterns", ["[]", '["!mine"]'])
+def test_a_workspace_cannot_lift_an_exclusion(resolve, project, patterns):
+    resolve(
+        user='exclude = ["mine"]\ndisabled_languages = ["ini"]',
+        workspace=f"exclude = {patterns}\ndisabled_languages = []",
+        editor={"exclude": patterns, "disabled_languages": []},
     )
-    assert is_excluded("app/.env", options)
-    assert options.disabled_languages == ("ini",)
+    assert resolve.policy.may_read(project / "app/other")
+    assert not resolve.policy.may_read(project / "app/mine")
+    assert not resolve.policy.may_read(project / "app/other", "ini")
+
+
+def test_a_workspace_cannot_take_the_whole_machine(resolve):
+    greedy = "context_tokens = 1000000\nthreads = 512\nmax_tokens = 99999\nidle_unload_s = 0.1"
+    resolved = resolve(workspace=greedy)
+    settings = resolved.settings
+    assert (settings.context_tokens, settings.max_tokens, settings.idle_unload_s) == (
+        8192,
+        2048,
+        60,
+    )
+    assert (settings.threads, len(resolved.refusals)) == (os.cpu_count(), 4)
+    assert resolve(user=greedy).settings.context_tokens == 1_000_000
+
+
+def test_a_value_may_be_in_any_letter_case(resolve):
+    given = {"multiline": "Never", "threads": "AUTO", "fim_format": "Qwen", "model": "Auto"}
+    settings = resolve(editor={**given, "api_key": "KeY", "cross_file": "FALSE"}).settings
+    assert [getattr(settings, key) for key in given] == ["never", "auto", "qwen", "auto"]
+    assert (settings.api_key, settings.cross_file) == ("KeY", False)
+
+
+@pytest.mark.parametrize(
+    ("added", "is_open"), [("max_ms =", True), ('exclude = ["b', False), ('  "b/",', False)]
+)
+def test_the_last_good_exclusions_hold_unless_the_error_may_be_a_new_one(project, added, is_open):
+    sources, good = Sources(layer.from_flags(None, ())), 'exclude = ["a"]\n'
+    for text in (good, good + added):
+        (project / ".infilld.toml").write_text(text)
+        assert not sources.policy(project).may_read(project / "a")
+    assert sources.policy(project).may_read(project / "b") == is_open
 
 
 @pytest.mark.parametrize("spelled", ["*.pem, [ab].key", '["*.pem", "[ab].key"]'])
