@@ -32,3 +32,7 @@ def capabilities(client: types.ClientCapabilities) -> types.ServerCapabilities:
 def has_menu_snippets(client: types.ClientCapabilities) -> bool:
     menu = client.text_document and client.text_document.completion
     return bool(menu and menu.completion_item and menu.completion_item.snippet_support)
+
+
+def takes_updates(client: types.ClientCapabilities) -> bool:
+    return isinstance(client.experimental, dict) and bool(client.experimental.get("infilldUpdates"))

@@ -7,6 +7,7 @@ STATUS = "infilld/status"
 DID_CHANGE_STATUS = "infilld/didChangeStatus"
 DID_CHANGE_PAUSE = "infilld/didChangePause"
 DID_FOCUS = "infilld/didFocus"
+DID_UPDATE_SUGGESTION = "infilld/didUpdateSuggestion"
 LAST_PROMPT = "infilld/lastPrompt"
 MODELS = "infilld/models"
 

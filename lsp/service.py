@@ -8,21 +8,25 @@ from typing import TYPE_CHECKING, Literal, Protocol
 from backends.interface import BackendStatus
 
 if TYPE_CHECKING:
+    from completion.policy.reading import ReadPolicy
     from completion.service import CompletionService
+    from completion.types import Options
 
 CaretForm = Literal["command", "snippet", "none"]
 
 
 @dataclass(frozen=True)
 class Setup:
-    """How requests are answered under one root, with the settings of the moment."""
+    """The settings of the moment, for one request under one root."""
 
-    completer: "CompletionService"
+    options: "Options"
+    policy: "ReadPolicy"
     caret: CaretForm
+    model: str
 
 
 class Listener(Protocol):
-    def backend_changed(self, condition: BackendStatus) -> None: ...
+    def backend_changed(self, status: BackendStatus) -> None: ...
 
     def settings_checked(self, problems: Sequence[str]) -> None: ...
 
@@ -32,6 +36,9 @@ class Service(Protocol):
         """Takes the `infilld` section of the editor's configuration."""
 
     def setup_for(self, root: Path | None) -> Setup: ...
+
+    def completions(self) -> "CompletionService":
+        """Raises `BackendError` if the settings are too wrong to tell which model is meant."""
 
 
 # From the first folder and the `initializationOptions`.

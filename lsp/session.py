@@ -11,11 +11,12 @@ from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
 from backends.interface import BackendError
 from backends.local.models.catalogue import catalogue
 from backends.tasks import spawn
+from completion.scheduler import Priority
 from lsp import extensions
-from lsp.capabilities import has_menu_snippets
+from lsp.capabilities import has_menu_snippets, takes_updates
 from lsp.documents.encodings import Encoding
+from lsp.documents.store import Documents
 from lsp.documents.sync import keep_in_sync
-from lsp.documents.workspace import Workspace
 from lsp.extensions import PLACE_CARET
 from lsp.features.status import Status
 from lsp.features.suggestions import Suggestions
@@ -37,19 +38,21 @@ class Session:
     ) -> None:
         self._connection = connection
         self._abilities = client.capabilities.workspace or types.WorkspaceClientCapabilities()
-        self._workspace = Workspace(encoding, _folder_uris(client))
+        self._documents = Documents(encoding, _folder_uris(client))
         window = client.capabilities.window
         self._status = Status(connection, has_progress=bool(window and window.work_done_progress))
         self._service = start_service(
-            self._workspace.first_folder, _our_section(client.initialization_options), self._status
+            self._documents.first_folder, _our_section(client.initialization_options), self._status
         )
-        self._suggestions = Suggestions(self._workspace, self._service, self._status)
+        updates = connection if takes_updates(client.capabilities) else None
+        self._suggestions = Suggestions(self._documents, self._service, self._status, updates)
+        self._refresh_status = self._suggestions.focus.refresh_status
+        self._checking = asyncio.create_task(self._check_model())
         self._route(client.capabilities)
-        keep_in_sync(self._workspace, connection, self._suggestions.opened)
-        spawn(self._check_model())
+        keep_in_sync(self._documents, connection, self._suggestions.opened, self._refresh_status)
 
     def end(self) -> None:
-        self._suggestions.turns.end()
+        self._suggestions.scheduler.cancel()
 
     def _route(self, client: types.ClientCapabilities) -> None:
         on, on_bare, suggestions = self._connection.on, self._connection.on_bare, self._suggestions
@@ -65,13 +68,36 @@ class Session:
         on(extensions.DID_FOCUS, types.TextDocumentPositionParams, suggestions.focused)
         on(extensions.DID_CHANGE_PAUSE, extensions.Pause, suggestions.set_pause)
         on_bare(types.INITIALIZED, self._initialized)
-        on_bare(extensions.STATUS, self._status.snapshot)
+        on_bare(extensions.STATUS, self._present_status)
         on_bare(extensions.LAST_PROMPT, lambda: asyncio.create_task(suggestions.last_prompt()))
-        on_bare(extensions.MODELS, lambda: [asdict(listing) for listing in catalogue()])
+        on_bare(extensions.MODELS, self._models)
+
+    def _present_status(self) -> object:
+        self._refresh_status()
+        return self._status.snapshot()
+
+    def _models(self) -> object:
+        model = self._service.setup_for(self._documents.first_folder).model
+        in_use = self._status.snapshot()["model"]
+        return [
+            asdict(each) | {"current": each.name in (model.lower(), in_use)} for each in catalogue()
+        ]
 
     def _initialized(self) -> None:
         if self._abilities.configuration:
             spawn(self._pull_settings())
+        watching = self._abilities.did_change_watched_files
+        if watching and watching.dynamic_registration:
+            spawn(self._watch_files())
+
+    async def _watch_files(self) -> None:
+        method, options = types.WORKSPACE_DID_CHANGE_WATCHED_FILES, [{"globPattern": "**/*"}]
+        wanted = types.RegistrationParams(
+            [types.Registration(method, method, {"watchers": options})]
+        )
+        with suppress(JsonRpcException):
+            await self._connection.send_request_async(types.CLIENT_REGISTER_CAPABILITY, wanted)
+            self._documents.is_watched = True
 
     def _reconfigured(self, params: types.DidChangeConfigurationParams) -> None:
         if isinstance(params.settings, dict) and SECTION in params.settings:
@@ -88,20 +114,20 @@ class Session:
 
     def _configure(self, settings: object) -> None:
         self._service.configure(settings)
-        if not self._service.setup_for(self._workspace.first_folder).completer.options.auto_trigger:
-            self._suggestions.turns.end_idle_work()
-        spawn(self._check_model())
+        if not self._service.setup_for(self._documents.first_folder).options.auto_trigger:
+            self._suggestions.scheduler.cancel(up_to=Priority.GROW)
+        self._checking.cancel()
+        self._checking = asyncio.create_task(self._check_model())
 
     async def _check_model(self) -> None:
         """Loads the model, and reports one that cannot fill in the middle before it is asked to."""
-        completer = self._service.setup_for(self._workspace.first_folder).completer
+        self._refresh_status()
+        options = self._service.setup_for(self._documents.first_folder).options
         try:
-            await completer.check()
-            failure = ""
+            await self._service.completions().check(options)
+            self._status.set_failure(None)
         except BackendError as error:
-            failure = str(error)
-        if completer is self._service.setup_for(self._workspace.first_folder).completer:
-            self._status.set_failure(failure)
+            self._status.set_failure(error)
 
     def _execute(self, params: types.ExecuteCommandParams) -> None:
         match params.arguments:

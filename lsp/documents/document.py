@@ -1,18 +1,19 @@
 """An open document at one moment."""
 
-from collections.abc import Callable, Iterable
 from dataclasses import dataclass, replace
 from pathlib import Path
 
 from lsprotocol import types
 
-from completion.text.cursor import MAX_DOCUMENT_LENGTH, CursorContext, OpenFile
+from completion.text.cursor import MAX_DOCUMENT_LENGTH, CursorContext
 from completion.text.lines import plain
+from completion.workspace.edits import Edit
+from completion.workspace.workspace import OpenFile
 from lsp.documents.encodings import Encoding
 from lsp.documents.text import ChunkedText, TextPosition
 
 # How much of a document can be context for another.
-_NEIGHBOUR_LENGTH = 256_000
+_CONTEXT_LENGTH = 256_000
 
 
 @dataclass(frozen=True)
@@ -25,14 +26,15 @@ class Document:
     language_id: str
     encoding: Encoding
     text: ChunkedText
-    edited_line: int | None = None
+    version: int = 0
+    # For a document that is no file: the files that it may show.
+    aliases: tuple[Path, ...] = ()
     # Then its text is not kept, and only a whole new text brings it back.
     is_too_long: bool = False
     # For a notebook's cell: the notebook's URI, and the text of the cells around it.
     notebook: str | None = None
     above: str = ""
     below: str = ""
-    neighbours: Callable[[], list[OpenFile]] = list
 
     def place(self, position: types.Position) -> TextPosition:
         return self.text.place(position.line, position.character, self.encoding)
@@ -49,25 +51,23 @@ class Document:
         start, end = sorted((self.place(span.start).offset, self.place(span.end).offset))
         if self.is_too_long or len(self.text) - (end - start) + len(new) > MAX_DOCUMENT_LENGTH:
             return self.refused()
-        return replace(self, text=self.text.replaced(start, end, new), edited_line=span.start.line)
+        return replace(self, text=self.text.replaced(start, end, new))
 
-    def changed(self, changes: Iterable[types.TextDocumentContentChangeEvent]) -> "Document":
-        document = self
-        for change in changes:
-            if isinstance(change, types.TextDocumentContentChangePartial):
-                document = document.edited(change.range, change.text)
-            else:
-                document = document.with_text(change.text)
-        return document
+    def changed(
+        self, change: types.TextDocumentContentChangeEvent
+    ) -> tuple["Document", Edit | None]:
+        if not isinstance(change, types.TextDocumentContentChangePartial):
+            return self.with_text(change.text), None
+        new = self.edited(change.range, change.text)
+        removed = len(self.text) + len(change.text) - len(new.text)
+        return new, Edit(self.path, change.range.start.line, removed, len(change.text))
 
     def cursor_at(self, offset: int) -> CursorContext:
         cursor = CursorContext.in_text(self.text, offset, self.path, self.language_id)
-        return replace(cursor.between(self.above, self.below), neighbours=self.neighbours)
+        return replace(cursor.between(self.above, self.below), aliases=self.aliases)
 
     def as_open_file(self) -> OpenFile:
+        text = self.text
         return OpenFile(
-            self.path,
-            self.language_id,
-            lambda: plain(self.text[:_NEIGHBOUR_LENGTH]),
-            self.edited_line,
+            self.path, self.language_id, lambda: plain(text[:_CONTEXT_LENGTH]), self.aliases
         )

@@ -1,7 +1,7 @@
 """The many ways in which editors spell one file."""
 
 import re
-from collections.abc import Hashable
+from collections.abc import Hashable, Iterable
 from functools import lru_cache
 from pathlib import Path, PurePosixPath
 from urllib.parse import unquote
@@ -9,6 +9,7 @@ from urllib.parse import unquote
 from pygls.uris import to_fs_path
 
 _DRIVE = re.compile(r"file:/*([a-z])(?::|%3A|\|)(?=/|\\|%5C|$)", re.IGNORECASE)
+_MOST_PARTS = 32
 
 
 def file_path(uri: str) -> Path | None:
@@ -25,7 +26,26 @@ def file_path(uri: str) -> Path | None:
 
 def name_of(uri: str) -> str:
     """For a document that is no file."""
-    return PurePosixPath(unquote(re.sub(r"^[\w+.-]+:|[?#].*", "", uri))).name or "untitled"
+    return PurePosixPath(_path_in(uri)).name or "untitled"
+
+
+def files_shown_by(uri: str, folders: Iterable[Path]) -> tuple[Path, ...]:
+    """Every file that a URI of another scheme may stand for, as a diff view's does."""
+    parts = [part for part in re.split(r"[/\\:\0]", _path_in(uri)) if part not in ("", ".", "..")]
+    parts = parts[-_MOST_PARTS:] or ["untitled"]
+    # The first part may be a host.
+    absolute = [Path("/", *parts[start:]) for start in range(min(len(parts), 2))]
+    roots = [*folders]
+    if ".git" in parts[:-1]:
+        end = parts.index(".git")
+        absolute, roots = [], [*roots, Path("/", *parts[:end]), Path("/", *parts[1:end])]
+        parts = parts[end + 1 :]
+    tails = (Path(root, *parts[start:]) for root in roots for start in range(len(parts)))
+    return (*dict.fromkeys([*absolute, *tails]),)
+
+
+def _path_in(uri: str) -> str:
+    return unquote(re.sub(r"^[\w+.-]+:|[?#].*", "", uri))
 
 
 @lru_cache(maxsize=256)

@@ -14,24 +14,24 @@ class DownloadProgress:
         self._tokens = (f"infilld-download-{number}" for number in count())
         self._token: str | None = None
         self._has_begun = False
-        self._condition = BackendStatus("loading")
+        self._status = BackendStatus("loading")
 
-    def follow(self, condition: BackendStatus) -> None:
-        self._condition = condition
-        if self._token is None and condition.phase == "downloading":
+    def follow(self, status: BackendStatus) -> None:
+        self._status = status
+        if self._token is None and status.phase == "downloading":
             self._token = next(self._tokens)
             self._connection.send_request(
                 types.WINDOW_WORK_DONE_PROGRESS_CREATE,
                 types.WorkDoneProgressCreateParams(self._token),
             ).add_done_callback(lambda reply: None if reply.exception() else self._begin())
-        elif self._has_begun and condition.phase == "downloading":
-            self._send(types.WorkDoneProgressReport(percentage=condition.percent))
+        elif self._has_begun and status.phase == "downloading":
+            self._send(types.WorkDoneProgressReport(percentage=status.percent))
         elif self._has_begun:
             self._send(types.WorkDoneProgressEnd())
             self._token, self._has_begun = None, False
 
     def _begin(self) -> None:
-        now = self._condition
+        now = self._status
         self._send(
             types.WorkDoneProgressBegin("infilld", message=now.message, percentage=now.percent)
         )

@@ -7,8 +7,8 @@ from typing import Any
 
 from lsprotocol import types
 
-from backends.interface import BackendStatus
-from completion.types import Cost
+from backends.interface import BackendError, BackendStatus
+from completion.types import CompletionResult
 from lsp.extensions import DID_CHANGE_STATUS
 from lsp.features.progress import DownloadProgress
 from lsp.rpc.connection import Connection
@@ -18,54 +18,61 @@ class Status:
     def __init__(self, connection: Connection, *, has_progress: bool) -> None:
         self._connection = connection
         self._progress = DownloadProgress(connection) if has_progress else None
-        self._condition = BackendStatus("loading", "Starting")
+        self._backend = BackendStatus("loading", "Starting")
         self._problems: Sequence[str] = ()
         # Why a backend that is ready could not answer.
         self._failure = ""
-        # Why the last document asked about gets no suggestions.
+        self._failed_setting: str | None = None
+        # What holds for the focused document.
+        self._auto_trigger = True
         self._note = ""
         self._note_is_news = False
         self._jobs = 0
-        self._last_request: Cost | None = None
+        self._last_request: dict[str, object] | None = None
         self._published: dict[str, object] = {}
         self._shown: set[str] = set()
 
     def snapshot(self) -> dict[str, object]:
-        condition, info = self._condition, self._condition.info
-        messages = dict.fromkeys([self._failure, condition.message, *self._problems, self._note])
+        backend, info = self._backend, self._backend.info
+        messages = dict.fromkeys([self._failure, backend.message, *self._problems, self._note])
         return {
             "state": self._state,
             "busy": self._jobs > 0,
             "message": " ".join(filter(None, messages)),
-            "percent": condition.percent,
-            "backend": info.backend if info else condition.stand_in,
+            "percent": backend.percent,
+            "backend": info.backend if info else backend.stand_in,
             "model": info and info.name,
             "device": info and info.device,
-            "last_request": self._last_request and asdict(self._last_request),
+            "setting": self._failed_setting if self._failure else backend.setting,
+            "auto_trigger": self._auto_trigger,
+            "last_request": self._last_request,
         }
 
-    def backend_changed(self, condition: BackendStatus) -> None:
-        self._condition, self._failure = condition, ""
+    def backend_changed(self, backend: BackendStatus) -> None:
+        self._backend, self._failure = backend, ""
         if self._progress:
-            self._progress.follow(condition)
+            self._progress.follow(backend)
         self._publish()
 
     def settings_checked(self, problems: Sequence[str]) -> None:
         self._problems = problems
         self._publish()
 
-    def answered(self, cost: Cost) -> None:
-        self._last_request = cost
-        self.set_failure("")
-
-    def set_failure(self, message: str) -> None:
-        # A failed backend has already said why.
-        self._failure = "" if self._condition.phase == "failed" else message
+    def answered(self, result: CompletionResult) -> None:
+        why = {"finish_reason": result.finish_reason, "explanation": result.explanation}
+        self._last_request = asdict(result.cost) | why
+        if result.finish_reason != "skipped":
+            self._failure = ""
         self._publish()
 
-    def set_note(self, message: str, *, is_news: bool = False) -> None:
-        """An exclusion is no news, since the user chose it."""
-        self._note, self._note_is_news = message, is_news
+    def set_failure(self, error: BackendError | None) -> None:
+        # A failed backend has already said why.
+        self._failure = str(error) if error and self._backend.phase != "failed" else ""
+        self._failed_setting = error.setting if error else None
+        self._publish()
+
+    def set_focus(self, note: str, *, is_news: bool, auto_trigger: bool) -> None:
+        self._note, self._note_is_news, self._auto_trigger = note, is_news, auto_trigger
         self._publish()
 
     def count_as_busy(self, task: asyncio.Task[Any]) -> None:
@@ -79,12 +86,12 @@ class Status:
 
     @property
     def _state(self) -> str:
-        phase = self._condition.phase
+        phase = self._backend.phase
         if phase == "failed":
-            return "fallback" if self._condition.stand_in else "error"
-        if phase in ("downloading", "loading"):
-            return "loading"
-        return "error" if self._failure else "ready"
+            return "fallback" if self._backend.stand_in else "error"
+        if self._failure:
+            return "error"
+        return "loading" if phase in ("downloading", "loading") else "ready"
 
     def _publish(self) -> None:
         snapshot = self.snapshot()
@@ -98,13 +105,13 @@ class Status:
         troubles = dict.fromkeys(self._problems, types.MessageType.Warning)
         if self._note_is_news:
             troubles[self._note] = types.MessageType.Warning
-        condition = self._condition
+        backend = self._backend
         if self._state == "error":
-            troubles[self._failure or condition.message] = types.MessageType.Error
+            troubles[self._failure or backend.message] = types.MessageType.Error
         elif self._state == "fallback":
-            troubles[condition.message] = types.MessageType.Warning
-        elif condition.info and condition.info.warning:
-            troubles[condition.info.warning] = types.MessageType.Warning
+            troubles[backend.message] = types.MessageType.Warning
+        elif backend.info and backend.info.warning:
+            troubles[backend.info.warning] = types.MessageType.Warning
         for message, kind in troubles.items():
             if message not in self._shown:
                 shown = types.ShowMessageParams(kind, f"infilld: {message}")

@@ -1,143 +1,168 @@
-"""Answers requests for suggestions, and prepares for the next ones in idle time."""
+"""Answers requests for suggestions, and prefetches for the next ones in idle time."""
 
 import asyncio
-from collections.abc import Coroutine
 from contextlib import suppress
-from typing import Any, TypeVar
+from functools import partial
 
 from lsprotocol import types
 from pygls.exceptions import JsonRpcException
 
-from backends.interface import BackendError
-from completion import policy
+from backends.interface import BackendError, Request
+from completion.scheduler import Priority, Scheduler
 from completion.service import CompletionService
-from completion.text.cursor import MAX_DOCUMENT_LENGTH, CursorContext
-from completion.types import Suggestion
+from completion.text.cursor import CursorContext
+from completion.types import CompletionResult, OnUpdate, Suggestion
+from completion.workspace.workspace import Snapshot
 from lsp.documents.document import Document
-from lsp.documents.workspace import Workspace
-from lsp.extensions import InlineParams, Pause
+from lsp.documents.store import Documents
+from lsp.extensions import DID_UPDATE_SUGGESTION, InlineParams, Pause
+from lsp.features.focus import Focus
 from lsp.features.items import InsertionSite, inline_item, menu_item
+from lsp.features.reply import Reply
 from lsp.features.status import Status
+from lsp.rpc.connection import Connection
 from lsp.service import Service, Setup
-from lsp.turns import Turns
-
-Result = TypeVar("Result")
 
 _HEAD_LENGTH = 1600
-# Idle work takes every core, so the editor gets this long to read its reply first.
+# A prefetch takes every core, so the editor gets this long to read its reply first.
 _REPLY_FIRST_S = 0.01
 
 
 class Suggestions:
-    def __init__(self, workspace: Workspace, service: Service, status: Status) -> None:
-        self._workspace = workspace
+    def __init__(
+        self, documents: Documents, service: Service, status: Status, updates: Connection | None
+    ) -> None:
+        """`updates` is the connection, if the client takes `infilld/didUpdateSuggestion`."""
+        self._documents = documents
         self._service = service
         self._status = status
+        self._updates = updates
         self._pause = Pause()
         self._knows_caret = False
-        self.turns = Turns()
-        self._last_completer: CompletionService | None = None
-        workspace.watchers.append(self.turns.end)
+        self._last_prompt: tuple[CompletionService, Request] | None = None
+        self.focus = Focus(documents, service, status)
+        self.scheduler = Scheduler()
+        documents.watchers.append(self.scheduler.cancel)
 
     def inline(self, params: InlineParams) -> object:
-        document = self._document_asked_about(params.text_document.uri)
-        if document is None:
+        if not (document := self.focus.move_to(params.text_document.uri, params.position)):
             return []
         site = InsertionSite.at(document, params.position, params.context.selected_completion_info)
-        return self._supersede(document.uri, self._inline_items(site, params))
+        setup = self._service.setup_for(document.root)
+        invoked = params.context.trigger_kind == types.InlineCompletionTriggerKind.Invoked
+
+        def as_items(shown: list[Suggestion]) -> object:
+            indents = params.formatting_options
+            return [inline_item(site, each, setup.caret, indents) for each in shown]
+
+        def send_update(items: object) -> None:
+            if self._updates:
+                version = {"uri": params.text_document.uri, "version": document.version}
+                update = {"textDocument": version, "position": params.position, "items": items}
+                self._updates.notify(DID_UPDATE_SUGGESTION, update)
+
+        reply = Reply(as_items, send_update if self._updates else None)
+        return self._answer(site, setup, reply, invoked=invoked)
 
     def menu(self, params: types.CompletionParams, *, has_snippets: bool) -> object:
-        document = self._document_asked_about(params.text_document.uri)
-        if document is None:
+        if not (document := self.focus.move_to(params.text_document.uri, params.position)):
             return []
         site = InsertionSite.at_word(document, params.position)
-        return self._supersede(document.uri, self._menu_items(site, has_snippets=has_snippets))
+        setup = self._service.setup_for(document.root)
+        as_item = partial(menu_item, site, has_snippets=has_snippets and setup.caret != "none")
+        reply = Reply(lambda shown: types.CompletionList(True, [*map(as_item, shown)]))
+        # Editors call typing "invoked" here, so the setting has to tell the two apart.
+        return self._answer(site, setup, reply, invoked=not setup.options.auto_trigger)
 
     def focused(self, params: types.TextDocumentPositionParams) -> None:
-        if document := self._workspace.get(params.text_document.uri):
-            self._knows_caret = True
-            self._prepare(document, document.cursor_at(document.place(params.position).offset))
+        self._knows_caret, before = True, self.focus.caret
+        document = self.focus.move_to(params.text_document.uri, params.position)
+        if document and self.focus.caret != before:
+            self.scheduler.cancel(up_to=Priority.GROW)
+            self._prefetch(document, document.cursor_at(document.place(params.position).offset))
 
     def opened(self, uri: str) -> None:
-        """Without word of the caret, reads the file's head, which starts many of its prompts."""
-        if not self._knows_caret and (document := self._workspace.get(uri)):
+        """Without word of the caret, prefills the file's head, which starts many of its prompts."""
+        if not self._knows_caret and (document := self._documents.get(uri)):
             head = document.text[:_HEAD_LENGTH]
             offset = len(head) if len(head) < _HEAD_LENGTH else head.rfind("\n") + 1
-            self._prepare(document, document.cursor_at(offset))
+            self._prefetch(document, document.cursor_at(offset))
 
     def set_pause(self, pause: Pause) -> None:
-        self._pause = pause
-        self.turns.end_idle_work()
+        self._pause, self.focus.caret = pause, None
+        self.scheduler.cancel(up_to=Priority.GROW)
 
     async def last_prompt(self) -> dict[str, str] | None:
+        if self._last_prompt is None:
+            return None
+        completions, request = self._last_prompt
         try:
-            rendering = self._last_completer and await self._last_completer.render_last()
+            return {"text": (await completions.backend.render(request)).marked()}
         except BackendError as error:
             raise JsonRpcException(str(error), types.LSPErrorCodes.RequestFailed) from error
-        return {"text": rendering.marked()} if rendering else None
 
-    def _document_asked_about(self, uri: str) -> Document | None:
-        document = self._workspace.get(uri)
-        if document and document.is_too_long:
-            cause = f"it is over the limit of {MAX_DOCUMENT_LENGTH >> 20} MB"
-            note = f"{document.path} gets no suggestions: {cause}. Split it, and open it again."
-            self._status.set_note(note, is_news=True)
-            return None
-        return document
+    def _answer(self, site: InsertionSite, setup: Setup, reply: Reply, *, invoked: bool) -> object:
+        document, caret = site.document, self.focus.caret
+        snapshot = self._snapshot(document, site.cursor, setup)
 
-    def _supersede(self, uri: str, work: Coroutine[Any, Any, Result]) -> asyncio.Task[Result]:
-        task = self.turns.take(uri, work, is_request=True)
-        self._status.count_as_busy(task)
-        return task
+        def show(result: CompletionResult) -> None:
+            if not reply.future.done() or result.finish_reason != "time":
+                self._record(result)
+            reply.show(result)
+            self.scheduler.demote(job, Priority.GROW)
 
-    def _prepare(
-        self, document: Document, cursor: CursorContext, shown: Suggestion | None = None
+        async def work() -> None:
+            on_update = show if reply.can_update else None
+            try:
+                result = await self._complete(snapshot, on_update, invoked=invoked)
+            except BackendError as error:
+                self._status.set_failure(error)
+                reply.show(None)
+                return
+            self._record(result)
+            show(result)
+            if result.finish_reason != "skipped" and self.focus.caret == caret:
+                self._prefetch(document, site.cursor, result, on_update)
+
+        job = self.scheduler.submit(Priority.REQUEST, document.uri, work)
+        self._status.count_as_busy(job)
+        reply.tie_to(job)
+        return reply.future
+
+    async def _complete(
+        self, snapshot: Snapshot, on_update: OnUpdate | None, *, invoked: bool
+    ) -> CompletionResult:
+        if not invoked and self._pause.covers(snapshot.cursor.language_id):
+            cause = "Suggestions are paused, so they come only when you ask by hand."
+            return CompletionResult(None, "none", "skipped", cause=cause)
+        return await self._service.completions().complete(
+            snapshot, invoked=invoked, with_alternatives=invoked, on_update=on_update
+        )
+
+    def _record(self, result: CompletionResult) -> None:
+        self._status.answered(result)
+        if result.finish_reason != "skipped":
+            request = result.request
+            self._last_prompt = (self._service.completions(), request) if request else None
+
+    def _prefetch(
+        self,
+        document: Document,
+        cursor: CursorContext,
+        shown: CompletionResult | None = None,
+        on_update: OnUpdate | None = None,
     ) -> None:
-        async def prepare() -> None:
+        async def work() -> None:
             await asyncio.sleep(_REPLY_FIRST_S)
+            snapshot = self._snapshot(document, cursor, self._service.setup_for(document.root))
             # The next request reports what is wrong.
             with suppress(BackendError):
-                await self._service.setup_for(document.root).completer.prepare(cursor, shown)
+                await self._service.completions().prefetch(snapshot, shown, on_update)
+            self.focus.refresh_status()
 
-        is_unwanted = document.is_too_long or self._pause.covers(document.language_id)
-        if not self.turns.has_request and not is_unwanted:
-            self._status.count_as_busy(self.turns.take(document.uri, prepare(), is_request=False))
+        if not document.is_too_long and not self._pause.covers(document.language_id):
+            job = self.scheduler.submit(Priority.PREFETCH, document.uri, work)
+            self._status.count_as_busy(job)
 
-    async def _inline_items(
-        self, site: InsertionSite, params: InlineParams
-    ) -> list[types.InlineCompletionItem]:
-        setup = self._service.setup_for(site.document.root)
-        invoked = params.context.trigger_kind == types.InlineCompletionTriggerKind.Invoked
-        return [
-            inline_item(site, suggestion, setup.caret, params.formatting_options)
-            for suggestion in await self._suggest(site, setup, invoked=invoked)
-        ]
-
-    async def _menu_items(self, site: InsertionSite, *, has_snippets: bool) -> types.CompletionList:
-        setup = self._service.setup_for(site.document.root)
-        # Editors call typing "invoked" here, so the setting has to tell the two apart.
-        invoked = not setup.completer.options.auto_trigger
-        items = [
-            menu_item(site, suggestion, has_snippets=has_snippets and setup.caret != "none")
-            for suggestion in await self._suggest(site, setup, invoked=invoked)
-        ]
-        return types.CompletionList(is_incomplete=True, items=items)
-
-    async def _suggest(
-        self, site: InsertionSite, setup: Setup, *, invoked: bool
-    ) -> list[Suggestion]:
-        self._status.set_note(policy.exclusion(site.cursor, setup.completer.options) or "")
-        if not invoked and self._pause.covers(site.document.language_id):
-            return []
-        try:
-            answer = await setup.completer.complete(
-                site.cursor, invoked=invoked, with_alternatives=invoked
-            )
-        except BackendError as error:
-            self._status.set_failure(str(error))
-            return []
-        if answer.finish_reason != "skipped":
-            self._last_completer = setup.completer
-            self._status.answered(answer.cost)
-            self._prepare(site.document, site.cursor, answer.suggestion)
-        return [answer.suggestion, *answer.alternatives] if answer.suggestion else []
+    def _snapshot(self, document: Document, cursor: CursorContext, setup: Setup) -> Snapshot:
+        return self._documents.workspace_of(document).snapshot(cursor, setup.options, setup.policy)

@@ -34,7 +34,7 @@ class _Writer(StdoutWriter):
 class Connection(JsonRPCProtocol):
     """A handler runs as its message arrives, so it sees the documents as they were at that point.
 
-    It returns its result, or a task for it. Cancelling that task sends an error reply.
+    It returns its result, or a future for it. Cancelling that future sends an error reply.
     """
 
     def __init__(self, outgoing: BinaryIO) -> None:
@@ -49,7 +49,7 @@ class Connection(JsonRPCProtocol):
         self.on_lost_text: Callable[[str], None] = lambda _: None
         self._structure = converter.structure
         self._routes: dict[str, tuple[Any, Callable[[Any], object]]] = {}
-        self._tasks: dict[int | str | None, asyncio.Task[object]] = {}
+        self._pending: dict[int | str | None, asyncio.Future[object]] = {}
         self.on(types.CANCEL_REQUEST, types.CancelParams, self._cancel)
 
     def on(self, method: str, params: type[Params], handler: Callable[[Params], object]) -> None:
@@ -111,14 +111,14 @@ class Connection(JsonRPCProtocol):
         return _outcome(partial(handler, params))
 
     def _cancel(self, params: types.CancelParams) -> None:
-        if task := self._tasks.get(params.id):
-            task.cancel()
+        if isinstance(params.id, int | str) and (reply := self._pending.get(params.id)):
+            reply.cancel()
 
     def _reply(self, id_: int | str | None, outcome: object) -> None:
-        self._tasks.pop(id_, None)
-        if isinstance(outcome, asyncio.Task):
-            self._tasks[id_] = outcome
-            outcome.add_done_callback(lambda task: self._reply(id_, _outcome(task.result)))
+        self._pending.pop(id_, None)
+        if isinstance(outcome, asyncio.Future):
+            self._pending[id_] = outcome
+            outcome.add_done_callback(lambda done: self._reply(id_, _outcome(done.result)))
         elif isinstance(outcome, exceptions.JsonRpcException):
             # Private, but pygls has no public way to reply outside its own dispatch.
             self._send_data({"jsonrpc": "2.0", "id": id_, "error": outcome.to_response_error()})

@@ -51,7 +51,7 @@ async def test_the_status_says_why_a_file_gets_nothing(editor):
 
 async def test_lists_the_presets(editor):
     listings = await editor.client.request("infilld/models")
-    assert listings[0].keys() == {"name", "gigabytes", "licence", "downloaded"}
+    assert listings[0].keys() == {"name", "gigabytes", "licence", "downloaded", "current"}
 
 
 async def test_a_notebooks_other_cells_are_context(editor, project):

@@ -4,7 +4,6 @@ import asyncio
 import io
 import json
 import random
-from contextlib import suppress
 
 import pytest
 from hypothesis import given
@@ -120,6 +119,5 @@ def test_frames_are_read_whatever_they_spell(sent, buffer_size):
 @given(bodies, st.integers(-9, 200).filter(bool), st.integers(1, 50))
 def test_a_wrong_length_never_swallows_a_message_in_silence(sent, error, buffer_size):
     first = b"Content-Length: %d\r\n\r\n%b" % (len(sent[0]) + error, sent[0])
-    with suppress(BrokenFrameError):
-        received = list(messages_in(first + b"".join(map(framed, sent[1:])), buffer_size))
-        assert received[1:] == sent[1:]
+    with pytest.raises(BrokenFrameError):
+        list(messages_in(first + b"".join(map(framed, sent[1:])), buffer_size))

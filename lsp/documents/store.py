@@ -1,0 +1,129 @@
+"""The editor's folders and open documents, and the workspace that each document is in."""
+
+from collections.abc import Callable, Hashable, Iterable, Sequence
+from dataclasses import replace
+from pathlib import Path
+
+from lsprotocol import types
+
+from completion.text.languages import id_for_file
+from completion.workspace.edits import Edit
+from completion.workspace.roots import root_of
+from completion.workspace.workspace import Workspace
+from lsp.documents.document import Document
+from lsp.documents.encodings import Encoding
+from lsp.documents.text import ChunkedText
+from lsp.documents.uris import file_path, files_shown_by, identity, name_of
+
+
+class Documents:
+    def __init__(self, encoding: Encoding, folder_uris: Iterable[str]) -> None:
+        self._encoding = encoding
+        self._folders = [path for uri in folder_uris if (path := file_path(uri))]
+        self._documents: dict[Hashable, Document] = {}
+        self._workspaces: dict[Path | None, Workspace] = {}
+        # Whether the editor reports changes to the files in its folders.
+        self.is_watched = False
+        # The URIs of each notebook's cells, in order.
+        self.notebooks: dict[str, list[str]] = {}
+        # Each is called with a document's URI when its text has changed or gone.
+        self.watchers: list[Callable[[str], None]] = []
+
+    @property
+    def first_folder(self) -> Path | None:
+        return self._folders[0] if self._folders else None
+
+    def get(self, uri: str) -> Document | None:
+        document = self._documents.get(identity(uri))
+        return self._among_cells(document) if document and document.notebook else document
+
+    def workspace_of(self, document: Document) -> Workspace:
+        root = document.root
+        if root not in self._workspaces:
+            self._workspaces[root] = Workspace(root, is_editors_folder=root in self._folders)
+        self._workspaces[root].is_watched = self.is_watched and root in self._folders
+        return self._workspaces[root]
+
+    def open(self, item: types.TextDocumentItem, notebook: str | None = None) -> None:
+        self.close(item.uri)
+        empty = self._empty(item.uri, item.language_id, notebook)
+        self._store(replace(empty.with_text(item.text), version=item.version))
+
+    def refuse(self, uri: str) -> None:
+        """For a document whose text or edit came in a message too long to read."""
+        self._store((self._documents.get(identity(uri)) or self._empty(uri, "", None)).refused())
+
+    def change(
+        self,
+        which: types.VersionedTextDocumentIdentifier,
+        changes: Iterable[types.TextDocumentContentChangeEvent],
+    ) -> None:
+        if document := self._documents.get(identity(which.uri)):
+            edits = []
+            for change in changes:
+                document, edit = document.changed(change)
+                edits.append(edit)
+            self._store(replace(document, version=which.version), [*filter(None, edits)])
+
+    def close(self, uri: str) -> None:
+        if document := self._documents.pop(identity(uri), None):
+            workspace = self.workspace_of(document)
+            workspace.remove(identity(uri))
+            if not workspace.has_open_files and document.root not in self._folders:
+                self._workspaces.pop(document.root).repository.close()
+            self._tell_watchers(document)
+
+    def change_folders(self, event: types.WorkspaceFoldersChangeEvent) -> None:
+        removed = {file_path(folder.uri) for folder in event.removed}
+        added = [new for folder in event.added if (new := file_path(folder.uri))]
+        documents = [*self._documents.values()]
+        for document in documents:
+            self.close(document.uri)
+        for root in self._workspaces.keys() & removed:
+            self._workspaces.pop(root).repository.close()
+        self._folders = [folder for folder in self._folders if folder not in removed] + added
+        for document in documents:
+            self._store(self._located(document))
+
+    def change_on_disk(self, uri: str) -> None:
+        if file := file_path(uri):
+            for workspace in self._workspaces.values():
+                workspace.repository.note_change(file)
+
+    def _empty(self, uri: str, language_id: str, notebook: str | None) -> Document:
+        text = ChunkedText.of("")
+        new = self._located(Document(uri, None, "", "", self._encoding, text, notebook=notebook))
+        return replace(new, language_id=language_id or id_for_file(new.path))
+
+    def _store(self, document: Document, edits: Sequence[Edit] = ()) -> None:
+        key = identity(document.uri)
+        self._documents[key] = document
+        self.workspace_of(document).put(key, document.as_open_file(), edits)
+        self._tell_watchers(document)
+
+    def _tell_watchers(self, document: Document) -> None:
+        for watcher in self.watchers:
+            watcher(document.uri)
+
+    def _among_cells(self, cell: Document) -> Document:
+        order = self.notebooks.get(cell.notebook or "", [])
+        if cell.uri not in order:
+            return cell
+
+        def code_of(uris: list[str]) -> list[str]:
+            cells = filter(None, map(self._documents.get, map(identity, uris)))
+            return [str(other.text) for other in cells if other.language_id == cell.language_id]
+
+        index = order.index(cell.uri)
+        above = "".join(f"{code}\n\n" for code in code_of(order[:index]))
+        below = "".join(f"\n\n{code}" for code in code_of(order[index + 1 :]))
+        return replace(cell, above=above, below=below)
+
+    def _located(self, document: Document) -> Document:
+        uri = document.notebook or document.uri
+        if (file := file_path(uri)) is None:
+            aliases = files_shown_by(uri, self._folders)
+            return replace(document, root=self.first_folder, path=name_of(uri), aliases=aliases)
+        holders = [folder for folder in self._folders if folder in file.parents]
+        root = max(holders, key=lambda folder: len(folder.parts)) if holders else root_of(file)
+        return replace(document, root=root, path=file.relative_to(root).as_posix())

@@ -1,0 +1,73 @@
+"""The status is true of the focused file, under the present settings."""
+
+import subprocess
+
+import pytest
+
+from harness.client import INFILLD, environment
+
+
+async def test_the_note_follows_the_focus_and_the_settings(editor):
+    editor.configure(exclude=["private.py"])
+    private, other = editor.open("a = ", "private.py"), editor.open("b = ")
+    for buffer, has_note in ((private, True), (other, False), (private, True)):
+        editor.client.notify("infilld/didFocus", buffer.place)
+        assert ("no suggestions" in (await editor.status())["message"]) == has_note
+    editor.configure(auto_trigger=False)
+    status = await editor.status()
+    assert (status["message"], status["auto_trigger"]) == ("", False)
+
+
+async def test_the_note_goes_with_its_file(editor):
+    secret = editor.open("KEY=", ".env")
+    await secret.ask()
+    assert "secrets" in (await editor.status())["message"]
+    secret.close()
+    assert (await editor.status())["message"] == ""
+
+
+@pytest.mark.parametrize(
+    ("drawn", "model_says", "reason", "explains"),
+    [
+        ("x = ‸", "1", "stop", ""),
+        ("x = ‸", "", "stop", "nothing to add"),
+        ("x = ‸name", "1", "skipped", "A word follows"),
+        ("print(‸)\n", "= = 1", "syntax", "syntax"),
+    ],
+)
+async def test_it_says_why_nothing_came(editor, model_output, drawn, model_says, reason, explains):
+    model_output.write_text(model_says)
+    await editor.open(drawn).ask(invoked=False)
+    last = (await editor.status())["last_request"]
+    assert (last["finish_reason"], bool(last["explanation"])) == (reason, bool(explains))
+    assert explains in last["explanation"]
+
+
+async def test_the_last_prompt_is_the_one_that_gave_what_is_shown(editor, model_output):
+    model_output.write_text("count")
+    first, second = editor.open("first = ", "a.txt"), editor.open("second = ", "b.txt")
+    for buffer in (first, second, first):
+        await buffer.ask(invoked=False)
+        await editor.until(busy=False)
+    assert (await editor.status())["last_request"]["from_memory"]
+    assert (await editor.client.request("infilld/lastPrompt"))["text"].endswith("first = ")
+
+
+async def test_the_chosen_model_is_marked(editor):
+    editor.configure(model="Qwen2.5-Coder-0.5B")
+    models = await editor.client.request("infilld/models")
+    assert [model["name"] for model in models if model["current"]] == ["qwen2.5-coder-0.5b"]
+
+
+def test_it_serves_in_a_folder_that_has_been_deleted(tmp_path, model_output):
+    script = 'mkdir gone && cd gone && rmdir ../gone && exec "$@"'
+    body = '{"jsonrpc":"2.0","id":1,"method":"initialize","params":{"capabilities":{}}}'
+    done = subprocess.run(
+        ["sh", "-c", script, "sh", *INFILLD, "serve", "--replay", model_output],
+        input=f"Content-Length: {len(body)}\r\n\r\n{body}",
+        cwd=tmp_path,
+        env=environment(),
+        capture_output=True,
+        text=True,
+    )
+    assert ("capabilities" in done.stdout, "Traceback" in done.stderr) == (True, False)
