@@ -128,6 +128,10 @@ class Neovim:
     def statusline(self):
         return self.lua("return require('infilld').statusline()")
 
+    def status(self):
+        self.command("Infilld")
+        return self.notices()[-1]
+
     def is_told(self, words):
         eventually(lambda: any(words in notice for notice in self.notices()) or self.notices())
 

@@ -135,6 +135,7 @@ def test_the_status_follows_the_server(nvim, server):
         ({"state": "loading"}, "loading"),
         ({"model": "qwen", "device": "GPU"}, "qwen (GPU)"),
         ({"busy": True}, "working"),
+        ({"model": "qwen", "device": "GPU", "auto_trigger": False}, "qwen (GPU), by hand"),
         ({"state": "fallback", "message": "Offline."}, "no model, see :Infilld"),
         ({"state": "error", "message": "No room. Free some."}, "error, see :Infilld"),
     ]:
@@ -144,6 +145,48 @@ def test_the_status_follows_the_server(nvim, server):
     nvim.command("Infilld")
     nvim.is_told("No room. Free some.")
     assert "ERROR No suggestions. No room. Free some." in nvim.health()
+
+
+def test_it_says_why_nothing_appeared_in_this_buffer(nvim, server):
+    nvim.edit("x = ‸")
+    server.answer(server.request_at(4))
+    server.report(last_request={"finish_reason": "unsure", "explanation": "It was a guess."})
+    assert "Last request (unsure): It was a guess." in nvim.status()
+    nvim.lua("notices = {}")
+    nvim.type("<M-\\>")
+    server.answer(server.request_at(4, INVOKED))
+    nvim.is_told("It was a guess.")
+    nvim.type("<Esc>:edit other.py<CR>")
+    assert "guess" not in nvim.status()
+
+
+def test_a_buffer_that_is_not_synced_has_no_note(nvim, server):
+    nvim.command("edit private.py")
+    server.report(message="private.py gets no suggestions.")
+    assert "private.py" in nvim.status()
+    nvim.command("help")
+    assert nvim.status() == "infilld: off in this buffer."
+
+
+@pytest.mark.parametrize(
+    ("setting", "fix"), [("model", ":Infilld model"), ("api_key", "settings.api_key in setup()")]
+)
+def test_an_error_names_the_plugins_own_fix(nvim, server, setting, fix):
+    server.report(state="error", message="It is wrong.", setting=setting)
+    server.send(method="window/showMessage", params={"type": 1, "message": "infilld: It is wrong."})
+    nvim.is_told(fix)
+    assert fix in nvim.status()
+    assert fix in nvim.health()
+    server.report()
+    assert nvim.status() == "infilld: ready."
+
+
+def test_the_list_of_models_marks_the_one_in_use(nvim, server):
+    nvim.lua("vim.ui.select = function(items, how) rows = vim.tbl_map(how.format_item, items) end")
+    nvim.command("Infilld model")
+    models = [{"name": "a", "gigabytes": 1, "licence": "MIT", "current": c} for c in (False, True)]
+    server.send(id=server.received("infilld/models")[0]["id"], result=models)
+    assert ["in use" in row for row in nvim.lua("return rows")] == [False, True]
 
 
 def test_it_asks_again_when_the_model_has_loaded(nvim, server):
@@ -189,6 +232,14 @@ def test_the_server_hears_where_the_caret_rests(nvim, server):
         nvim.type(keys)
         place = {"textDocument": {"uri": path.as_uri()}, "position": {"line": line, "character": 0}}
         eventually(lambda: server.params("infilld/didFocus")[-1], place)
+
+
+def test_the_server_hears_of_the_focused_file_while_paused_or_renamed(nvim, server):
+    nvim.command("Infilld pause")
+    for command, name in [("edit", "a.py"), ("edit", "b.py"), ("file", "c.py")]:
+        nvim.command(f"{command} {name}")
+        uri = (nvim.home / name).as_uri()
+        eventually(lambda: server.params("infilld/didFocus")[-1]["textDocument"]["uri"], uri)
 
 
 @pytest.mark.parametrize("options", ["settings = { max_tokens = 9 }"])

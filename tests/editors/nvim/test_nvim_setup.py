@@ -2,6 +2,7 @@
 
 import shutil
 import subprocess
+from pathlib import Path
 
 import pytest
 
@@ -72,6 +73,16 @@ def test_a_missing_server_says_how_to_install_it(tmp_path):
         nvim.is_told("uv tool install")
         assert nvim.statusline() == "infilld: error, see :Infilld"
         assert "uv tool install" in nvim.health()
+
+
+def test_the_program_may_be_named_from_the_home_folder(tmp_path, model_output):
+    program, *arguments = serve("--replay", model_output)
+    model_output.write_text("f()")
+    home, name = Path(program).parent, Path(program).name
+    init = f"vim.env.HOME = [==[{home}]==]" + with_plugin([f"~/{name}", *arguments])
+    with Neovim(tmp_path, init) as nvim:
+        nvim.edit("x = ‸")
+        nvim.sees("x = f()")
 
 
 @pytest.mark.parametrize(

@@ -11,6 +11,7 @@ local M = {}
 ---@field gigabytes number
 ---@field licence string
 ---@field downloaded boolean
+---@field current? boolean
 
 local function show_status()
   vim.notify(status.full())
@@ -41,7 +42,7 @@ end
 ---@param model infilld.Model
 ---@return string
 local function describe(model)
-  local presence = model.downloaded and "downloaded" or "to download"
+  local presence = model.current and "in use" or model.downloaded and "downloaded" or "to download"
   return ("%s (%.1f GB, %s, %s)"):format(model.name, model.gigabytes, model.licence, presence)
 end
 

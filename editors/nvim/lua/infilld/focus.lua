@@ -1,6 +1,6 @@
---- Tells the server where the user is looking, so that it can read that place before they type.
+--- Tells the server where the user is looking: it reads ahead there, and its status is about
+--- that file.
 local documents = require("infilld.documents")
-local pause = require("infilld.pause")
 local server = require("infilld.server")
 
 local M = {}
@@ -15,7 +15,7 @@ function M.report()
   timer:stop()
   last_tick = vim.b.changedtick
   local params = documents.caret_params()
-  if params and not pause.applies_to(vim.bo.filetype) then
+  if params then
     server.notify("infilld/didFocus", params)
   end
 end

@@ -1,13 +1,14 @@
 --- :checkhealth infilld
 local pause = require("infilld.pause")
 local server = require("infilld.server")
+local with_fix = require("infilld.status").with_fix
 
 local M = {}
 
 local function check_model()
   local status = server.status
   if status.state == "error" or status.state == "stopped" then
-    return vim.health.error("No suggestions. " .. status.message)
+    return vim.health.error("No suggestions. " .. with_fix(status.message))
   elseif status.state == "ready" then
     vim.health.ok(("Model: %s (%s)"):format(status.model, status.device))
   elseif status.state == "fallback" then
@@ -18,10 +19,10 @@ local function check_model()
     vim.health.info("The model is loading.")
   end
   if status.message ~= "" then
-    vim.health.warn(status.message)
+    vim.health.warn(with_fix(status.message))
   end
   if status.last_request then
-    vim.health.info(("The last suggestion took %d ms."):format(status.last_request.ms))
+    vim.health.info(("The last request took %d ms."):format(status.last_request.ms))
   end
 end
 

@@ -10,6 +10,10 @@ local Kind = vim.lsp.protocol.InlineCompletionTriggerKind
 ---@type { place: integer[], client: vim.lsp.Client, id?: integer }?
 local newest
 
+--- The buffer that the status's `last_request` is about.
+---@type integer?
+M.last_buf = nil
+
 ---@return integer[]
 local function place()
   return {
@@ -52,7 +56,7 @@ function M.send(by_hand, receive)
     return false
   end
   local request = { place = place(), client = client }
-  newest = request
+  newest, M.last_buf = request, vim.api.nvim_get_current_buf()
 
   ---@param err? lsp.ResponseError
   ---@param result? lsp.InlineCompletionItem[]|lsp.InlineCompletionList

@@ -11,16 +11,20 @@ local CRASH_MEMORY_MS = 60 * 1000
 ---@field percent? number
 ---@field model? string
 ---@field device? string
----@field last_request? table<string, number>
+---@field setting? string The one that fixes what is wrong.
+---@field auto_trigger? boolean
+---@field last_request? { ms: number, finish_reason?: string, explanation?: string }
 
 ---@type infilld.Status
 M.status = { state = "stopped", message = "" }
 
--- wiring.lua sets these two.
+-- wiring.lua sets these three.
 ---@type fun()
 M.on_start = nil
 ---@type fun(previous: infilld.Status)
 M.on_status = nil
+---@type fun(notice: lsp.ShowMessageParams)
+M.on_message = nil
 
 --- Forgotten as soon as it is told to stop, so that its last words are ignored.
 ---@type integer?
@@ -53,7 +57,12 @@ end
 
 ---@return vim.lsp.Config
 function M.config()
+  local cmd = vim.deepcopy(vim.lsp.config.infilld.cmd)
+  if type(cmd) == "table" and vim.startswith(cmd[1], "~") then
+    cmd[1] = vim.fs.normalize(cmd[1])
+  end
   return vim.tbl_deep_extend("force", vim.lsp.config.infilld, {
+    cmd = cmd,
     -- Columns are then bytes, as in Neovim's API.
     capabilities = { general = { positionEncodings = { "utf-8" } } },
     settings = { infilld = { caret = "command" } },
@@ -65,9 +74,8 @@ end
 function M.missing()
   local cmd = M.config().cmd
   if type(cmd) == "table" and vim.fn.executable(cmd[1]) == 0 then
-    return ("Cannot find %s. Run `uv tool install .` in a clone of infilld, then :Infilld restart."):format(
-      cmd[1]
-    )
+    return ("Cannot find %s. Run `uv tool install .` in a clone of infilld, "):format(cmd[1])
+      .. "then :Infilld restart, or set cmd in setup()."
   end
 end
 
@@ -111,6 +119,11 @@ function launch()
       ["infilld/didChangeStatus"] = function(_, status, context)
         if context.client_id == client_id then
           set_status(without_nulls(status))
+        end
+      end,
+      ["window/showMessage"] = function(_, notice, context)
+        if context.client_id == client_id then
+          M.on_message(notice)
         end
       end,
     },

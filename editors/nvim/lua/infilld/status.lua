@@ -1,6 +1,7 @@
 --- Puts the state of things into words.
 local documents = require("infilld.documents")
 local pause = require("infilld.pause")
+local request = require("infilld.request")
 local server = require("infilld.server")
 
 local M = {}
@@ -17,7 +18,8 @@ local function server_summary()
   elseif status.busy then
     return "working"
   end
-  return status.model and ("%s (%s)"):format(status.model, status.device or "remote") or "ready"
+  local model = status.model and ("%s (%s)"):format(status.model, status.device or "remote")
+  return (model or "ready") .. (status.auto_trigger == false and ", by hand" or "")
 end
 
 ---@return string
@@ -42,9 +44,49 @@ function M.brief()
   return "infilld: " .. summary() .. (has_more and ", see :Infilld" or "")
 end
 
+---@param ... string
+---@return string
+local function sentences(...)
+  return table.concat(
+    vim.tbl_filter(function(part)
+      return part ~= ""
+    end, { ... }),
+    " "
+  )
+end
+
+--- Adds where in Neovim the setting at fault is changed.
+---@param message string
+---@return string
+function M.with_fix(message)
+  local setting = server.status.setting
+  if setting == "model" then
+    return message .. " Choose one with :Infilld model, or set settings.model in setup()."
+  end
+  return setting and ("%s Set settings.%s in setup()."):format(message, setting) or message
+end
+
+---@return string
+local function why_nothing_appeared()
+  local last, buf = server.status.last_request or {}, vim.api.nvim_get_current_buf()
+  local is_news = not server.status.message:find(last.explanation or "", 1, true)
+  if is_news and (request.last_buf or buf) == buf then
+    return ("Last request (%s): %s"):format(last.finish_reason, last.explanation)
+  end
+  return ""
+end
+
 ---@return string
 function M.full()
-  return vim.trim(("infilld: %s. %s"):format(summary(), server.status.message))
+  local status = server.status
+  local head = ("infilld: %s."):format(summary())
+  if not documents.is_text(0) then
+    -- While all is well, a message may be a note on some other buffer.
+    local is_all_well = status.state == "ready" and not status.setting
+    return sentences(head, is_all_well and "" or M.with_fix(status.message))
+  end
+  local by_hand = status.auto_trigger == false and "auto_trigger is off, so typing shows nothing."
+  return sentences(head, by_hand or "", M.with_fix(status.message), why_nothing_appeared())
 end
 
 function M.explain_silence()
@@ -52,7 +94,14 @@ function M.explain_silence()
     and server.status.message == ""
     and documents.is_text(0)
     and not pause.applies_to(vim.bo.filetype)
-  vim.notify(is_all_well and "infilld: No suggestion here." or M.full())
+  local nothing = sentences("infilld: No suggestion here.", why_nothing_appeared())
+  vim.notify(is_all_well and nothing or M.full())
+end
+
+---@param notice lsp.ShowMessageParams
+function M.pass_on(notice)
+  local is_error = notice.type == vim.lsp.protocol.MessageType.Error
+  vim.notify(M.with_fix(notice.message), vim.log.levels[is_error and "ERROR" or "WARN"])
 end
 
 --- A download is long, and not everyone has us in the status line.

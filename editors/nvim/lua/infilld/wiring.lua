@@ -44,9 +44,10 @@ function server.on_status(previous)
   end
 end
 
+server.on_message = status.pass_on
 documents.on_edit = offer.follow_edit
 
-on({ "BufEnter", "FileType", "VimEnter" }, buffer_entered)
+on({ "BufEnter", "BufFilePost", "FileType", "VimEnter" }, buffer_entered)
 on({ "TextChangedI", "TextChangedP", "CursorMovedI" }, offer.update)
 on({ "CursorMoved", "CursorMovedI" }, focus.caret_moved)
 -- These fire before the mode or the menu has settled. InsertLeave would miss CTRL-C.
