@@ -3,6 +3,7 @@
 import type { ChildProcess } from "node:child_process";
 import * as vscode from "vscode";
 import * as lsp from "vscode-languageclient/node";
+import { forEveryCursor, placeCaret } from "./carets";
 import { SERVED } from "./documents";
 import { startedAfterEmoji } from "./emoji";
 import type { Pause } from "./pause";
@@ -60,10 +61,13 @@ export class Client extends lsp.LanguageClient {
       formattingOptions: indentationOf(document),
     };
     const lineBefore = document.lineAt(position).text.slice(0, position.character);
+    const hasSeveralCursors = (editorOf(document)?.selections.length ?? 0) > 1;
     try {
       const reply = await this.sendRequest(lsp.InlineCompletionRequest.type, params, token);
       const items = (Array.isArray(reply) ? reply : (reply?.items ?? [])).map((item) =>
-        startedAfterEmoji(item, lineBefore, params.textDocument.uri),
+        hasSeveralCursors
+          ? forEveryCursor(item, position)
+          : startedAfterEmoji(item, lineBefore, params.textDocument.uri),
       );
       return await this.protocol2CodeConverter.asInlineCompletionResult(items, token);
     } catch (error) {
@@ -80,16 +84,13 @@ function isSuperseded(error: unknown): boolean {
   return error instanceof lsp.ResponseError && error.code === lsp.LSPErrorCodes.RequestCancelled;
 }
 
-function indentationOf(document: vscode.TextDocument): lsp.FormattingOptions | undefined {
-  const editor = vscode.window.visibleTextEditors.find((shown) => shown.document === document);
-  const { tabSize, insertSpaces } = editor?.options ?? {};
-  return editor && { tabSize: Number(tabSize), insertSpaces: Boolean(insertSpaces) };
+function editorOf(document: vscode.TextDocument): vscode.TextEditor | undefined {
+  const { activeTextEditor, visibleTextEditors } = vscode.window;
+  return [activeTextEditor, ...visibleTextEditors].find((shown) => shown?.document === document);
 }
 
-/** Done here, since a round trip to the server would give the next keystroke more time to win. */
-function placeCaret(uri: string, line: number, character: number): void {
-  const editor = vscode.window.activeTextEditor;
-  if (editor?.document.uri.toString() === uri) {
-    editor.selection = new vscode.Selection(line, character, line, character);
-  }
+function indentationOf(document: vscode.TextDocument): lsp.FormattingOptions | undefined {
+  const editor = editorOf(document);
+  const { tabSize, insertSpaces } = editor?.options ?? {};
+  return editor && { tabSize: Number(tabSize), insertSpaces: Boolean(insertSpaces) };
 }

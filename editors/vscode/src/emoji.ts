@@ -5,6 +5,7 @@
 
 import { type InlineCompletionItem, Position, Range } from "vscode-languageclient/node";
 import { PLACE_CARET } from "./protocol";
+import { aroundCaret } from "./snippets";
 
 const THROUGH_LAST_EMOJI = /^.*[\u{10000}-\u{10ffff}]/su;
 
@@ -28,7 +29,8 @@ export function startedAfterEmoji(
 }
 
 function plainItem(snippet: string, range: Range, uri: string): InlineCompletionItem {
-  const beforeCaret = unescaped(/^(\\.|[^\\$])*/.exec(snippet)?.[0] ?? "").split("\n");
+  const [before, after] = aroundCaret(snippet);
+  const beforeCaret = before.split("\n");
   const line = range.start.line + beforeCaret.length - 1;
   const margin = beforeCaret.length === 1 ? range.start.character : 0;
   const column = margin + (beforeCaret.at(-1)?.length ?? 0);
@@ -37,9 +39,5 @@ function plainItem(snippet: string, range: Range, uri: string): InlineCompletion
     command: PLACE_CARET,
     arguments: [uri, line, column],
   };
-  return { range, insertText: unescaped(snippet), command };
-}
-
-function unescaped(snippet: string): string {
-  return snippet.replace(/\\(.)|\$0/g, "$1");
+  return { range, insertText: before + after, command };
 }

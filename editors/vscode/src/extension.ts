@@ -1,6 +1,7 @@
 /** Puts the parts together. */
 
 import { commands, type ExtensionContext, window, workspace } from "vscode";
+import { PLACE_CARETS, placeCarets } from "./carets";
 import { chooseModel } from "./chooseModel";
 import { reportFocus } from "./focus";
 import { provideLastPrompt, showLastPrompt } from "./lastPrompt";
@@ -30,6 +31,7 @@ export function activate(context: ExtensionContext): void {
     "infilld.restart": () => server.restart(),
     "infilld.showLog": () => log.show(),
     "infilld.showLastPrompt": showLastPrompt,
+    [PLACE_CARETS]: placeCarets,
   };
 
   context.subscriptions.push(

@@ -130,6 +130,43 @@ def test_text_that_a_snippet_would_reindent_is_kept(code, offered, line, model_o
     assert code.text_with_caret() == f"{text}:{model_output.replace('<|cursor|>', '‸')}\n"
 
 
+@pytest.mark.parametrize(
+    ("lines", "key", "model_output", "accepted"),
+    [
+        pytest.param(
+            "a =‸\nb =\n", " ", "load(<|cursor|>)", "a = load(‸)\nb = load(‸)\n", id="marker"
+        ),
+        pytest.param(
+            "f‸\ng\n", "(", "len(<|cursor|>))", "f(len(‸))\ng(len(‸))\n", id="auto-closed bracket"
+        ),
+        pytest.param(
+            "f‸\ng\n", "(", "a); h()<|cursor|>", "f(a); h()‸\ng(a); h()‸\n", id="past the bracket"
+        ),
+        pytest.param(
+            "a =‸\r\nb =\r\n",
+            " ",
+            "f(<|cursor|>\n\t1)",
+            "a = f(‸\r\n\t1)\r\nb = f(‸\r\n\t1)\r\n",
+            id="several lines",
+        ),
+    ],
+)
+def test_tab_fills_every_cursor(code, output, lines, key, model_output, accepted):
+    code.open(lines)
+    code.run("Add Cursor Below")
+    output.write_text(model_output)
+    code.type(key)
+    code.expect_ghost(re.search(r"\w+", model_output)[0])
+    output.write_text("")
+    code.press("Tab")
+    expect(code.ghost).to_have_count(0)
+    # The extension takes commands in turn, so by then it has placed the carets.
+    code.run("infilld: Choose Model")
+    expect(code.picks.first).to_contain_text("auto")
+    code.press("Escape")
+    assert code.text_with_caret() == accepted
+
+
 def test_tab_accepts_a_suggestion_that_starts_with_an_indent(code, output):
     code.open("def f():\n‸\n")
     output.write_text("    return 1")
