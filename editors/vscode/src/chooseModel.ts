@@ -2,16 +2,16 @@
 
 import { ConfigurationTarget, type QuickPickItem, window, workspace } from "vscode";
 import type { Client } from "./client";
-import { type Model, modelsRequest } from "./protocol";
+import { type Model, modelsRequest, type Status } from "./protocol";
 import { SECTION } from "./settings";
 
 const AUTO: QuickPickItem = { label: "auto", description: "Let infilld choose" };
 const OWN_FILE: QuickPickItem = { label: "A .gguf file…" };
 
-export async function chooseModel(client: Client): Promise<void> {
+export async function chooseModel(client: Client, { model: inUse }: Status): Promise<void> {
   const presets = await client.sendRequest(modelsRequest);
   const choice = await window.showQuickPick([AUTO, ...presets.map(presetItem), OWN_FILE], {
-    placeHolder: "The model that completes your code",
+    placeHolder: `The model that completes your code${inUse ? `, now ${inUse}` : ""}`,
   });
   const model = choice === OWN_FILE ? await chooseFile() : choice?.label;
   if (model) {
@@ -19,9 +19,9 @@ export async function chooseModel(client: Client): Promise<void> {
   }
 }
 
-function presetItem({ name, gigabytes, licence, downloaded }: Model): QuickPickItem {
+function presetItem({ name, gigabytes, licence, downloaded, current }: Model): QuickPickItem {
   const size = `${gigabytes} GB${downloaded ? ", downloaded" : " to download"}`;
-  return { label: name, description: `${size} · ${licence}` };
+  return { label: name, description: `${current ? "$(check) in use · " : ""}${size} · ${licence}` };
 }
 
 async function chooseFile(): Promise<string | undefined> {

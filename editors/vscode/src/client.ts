@@ -14,9 +14,13 @@ export interface Host {
   log: vscode.LogOutputChannel;
   pause: Pause;
   report(status: Status): void;
+  notify(notice: lsp.ShowMessageParams): void;
 }
 
 export class Client extends lsp.LanguageClient {
+  /** The document that the status's `last_request` is about. */
+  lastAskedAbout: vscode.TextDocument | undefined;
+
   constructor(
     child: ChildProcess,
     readonly initialSettings: Settings,
@@ -41,6 +45,7 @@ export class Client extends lsp.LanguageClient {
       },
     });
     this.onNotification(didChangeStatus, host.report);
+    this.onNotification(lsp.ShowMessageNotification.type, host.notify);
   }
 
   /** Only logs. The status bar tells the user, and gives the fix. */
@@ -62,6 +67,7 @@ export class Client extends lsp.LanguageClient {
     };
     const lineBefore = document.lineAt(position).text.slice(0, position.character);
     const hasSeveralCursors = (editorOf(document)?.selections.length ?? 0) > 1;
+    this.lastAskedAbout = document;
     try {
       const reply = await this.sendRequest(lsp.InlineCompletionRequest.type, params, token);
       const items = (Array.isArray(reply) ? reply : (reply?.items ?? [])).map((item) =>

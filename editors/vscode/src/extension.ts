@@ -5,16 +5,17 @@ import { PLACE_CARETS, placeCarets } from "./carets";
 import { chooseModel } from "./chooseModel";
 import { reportFocus } from "./focus";
 import { provideLastPrompt, showLastPrompt } from "./lastPrompt";
-import { Pause } from "./pause";
+import { NOT_PAUSED, Pause } from "./pause";
 import { Server } from "./server";
 import { SECTION } from "./settings";
+import { SharedState } from "./sharedState";
 import { showStatus } from "./statusBar";
 
 let running: Server | undefined;
 
 export function activate(context: ExtensionContext): void {
   const log = window.createOutputChannel("infilld", { log: true });
-  const pause = new Pause(context.globalState);
+  const pause = new Pause(new SharedState(context, "paused", NOT_PAUSED));
   const server = new Server(log, pause);
 
   const actions = {
@@ -24,9 +25,10 @@ export function activate(context: ExtensionContext): void {
       const editor = window.activeTextEditor;
       if (editor) pause.toggleLanguage(editor.document.languageId);
     },
+    "infilld.resume": () => pause.resume(window.activeTextEditor?.document.languageId),
     "infilld.chooseModel": () =>
       server.client
-        ? chooseModel(server.client)
+        ? chooseModel(server.client, server.status)
         : window.showWarningMessage(`infilld is not running. ${server.status.message}`),
     "infilld.restart": () => server.restart(),
     "infilld.showLog": () => log.show(),

@@ -1,4 +1,4 @@
-/** Tells the server where the caret rests, so that it has read the file before typing starts. */
+/** Tells the server where the caret rests: it reads ahead there, and its status is about that file. */
 
 import { Disposable, type TextEditorSelectionChangeEvent, window, workspace } from "vscode";
 import { isServed } from "./documents";
@@ -34,6 +34,12 @@ export function reportFocus(server: Server): Disposable {
     window.onDidChangeActiveTextEditor(report),
     window.onDidChangeWindowState(({ focused, active }) => focused && active && report()),
     window.onDidChangeTextEditorSelection(moved),
+    // A change of language opens the document anew, and the server must hear that first.
+    workspace.onDidOpenTextDocument((document) => {
+      if (document !== window.activeTextEditor?.document) return;
+      clearTimeout(resting);
+      resting = setTimeout(report, REST_MS);
+    }),
     workspace.onDidChangeTextDocument(({ document }) => {
       if (document === window.activeTextEditor?.document) editedAt = Date.now();
     }),

@@ -1,40 +1,42 @@
-/** Where the user has paused suggestions. It is remembered when the window closes. */
+/** Where the user has paused suggestions. */
 
-import { EventEmitter, type Memento } from "vscode";
 import type { Paused } from "./protocol";
+import type { SharedState } from "./sharedState";
 
-const KEY = "paused";
+export const NOT_PAUSED: Paused = { all: false, languages: [] };
 
 export class Pause {
-  private readonly changed = new EventEmitter<void>();
-  readonly onDidChange = this.changed.event;
-  private paused: Paused;
+  readonly onDidChange;
 
-  constructor(private readonly storage: Memento) {
-    this.paused = storage.get(KEY, { all: false, languages: [] });
+  constructor(private readonly state: SharedState<Paused>) {
+    this.onDidChange = state.onDidChange;
   }
 
   get current(): Paused {
-    return this.paused;
+    return this.state.value;
   }
 
   covers(language: string): boolean {
-    return this.paused.all || this.paused.languages.includes(language);
+    return this.current.all || this.current.languages.includes(language);
   }
 
   toggle(): void {
-    this.change({ all: !this.paused.all });
+    this.state.update(({ all, languages }) => ({ all: !all, languages }));
   }
 
   toggleLanguage(language: string): void {
-    const languages = new Set(this.paused.languages);
-    if (!languages.delete(language)) languages.add(language);
-    this.change({ languages: [...languages] });
+    this.state.update(({ all, languages }) => {
+      const paused = new Set(languages);
+      if (!paused.delete(language)) paused.add(language);
+      return { all, languages: [...paused] };
+    });
   }
 
-  private change(part: Partial<Paused>): void {
-    this.paused = { ...this.paused, ...part };
-    void this.storage.update(KEY, this.paused);
-    this.changed.fire();
+  /** Ends each pause that covers `language`. */
+  resume(language: string | undefined): void {
+    this.state.update(({ languages }) => ({
+      all: false,
+      languages: languages.filter((paused) => paused !== language),
+    }));
   }
 }

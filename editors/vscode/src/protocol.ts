@@ -13,6 +13,9 @@ export interface Status {
   percent?: number | null;
   model?: string | null;
   device?: string | null;
+  setting?: string | null;
+  auto_trigger?: boolean;
+  last_request?: { finish_reason?: string; explanation?: string } | null;
 }
 
 export interface Model {
@@ -20,6 +23,7 @@ export interface Model {
   gigabytes: number;
   licence: string;
   downloaded: boolean;
+  current?: boolean;
 }
 
 export interface Paused {

@@ -4,9 +4,11 @@ import { type ChildProcess, spawn } from "node:child_process";
 import { once } from "node:events";
 import { homedir } from "node:os";
 import { isDeepStrictEqual } from "node:util";
-import { EventEmitter, type LogOutputChannel, window } from "vscode";
-import { DidChangeConfigurationNotification } from "vscode-languageclient/node";
+import { EventEmitter, type LogOutputChannel } from "vscode";
+import { DidChangeConfigurationNotification, MessageType } from "vscode-languageclient/node";
 import { Client } from "./client";
+import { fixFor, SHOW_LOG } from "./fixes";
+import { Notices } from "./notices";
 import type { Pause } from "./pause";
 import { didChangePause, type Status, statusRequest } from "./protocol";
 import { SECTION, serverCommand, serverSettings } from "./settings";
@@ -22,6 +24,7 @@ export class Server {
   private readonly started = new EventEmitter<void>();
   readonly onDidStart = this.started.event;
 
+  private readonly notices = new Notices();
   private command = serverCommand();
   private current: { child: ChildProcess; client: Client } | undefined;
   private crashTimes: number[] = [];
@@ -78,7 +81,7 @@ export class Server {
       this.connect(child);
     } catch (error) {
       this.log.error(String(error));
-      this.giveUp(cannotRun(this.command.program));
+      this.giveUp(cannotRun(this.command.program), "server.path");
     }
   }
 
@@ -87,6 +90,7 @@ export class Server {
       log: this.log,
       pause: this.pause,
       report: (status) => this.current?.child === child && this.report(status),
+      notify: (notice) => void this.notices.show(notice, fixFor(this.status.setting)),
     });
     this.current = { child, client };
     let lastWords = "";
@@ -124,14 +128,15 @@ export class Server {
     }
   }
 
-  private giveUp(message: string): void {
+  private giveUp(message: string, setting?: string): void {
     this.log.error(message);
-    this.report({ state: "error", message });
-    void window.showErrorMessage(`infilld: ${message}`);
+    this.report({ state: "error", message, setting });
+    void this.notices.show({ type: MessageType.Error, message }, fixFor(setting) ?? SHOW_LOG);
   }
 
   private report(status: Status): void {
     this.status = status;
+    this.notices.follow(status);
     this.statusChanged.fire();
   }
 }

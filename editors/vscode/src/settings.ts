@@ -1,5 +1,6 @@
 /** The settings that the user has set, with a workspace kept to what it may change. */
 
+import { homedir } from "node:os";
 import { workspace } from "vscode";
 import { contributes } from "../package.json";
 
@@ -18,8 +19,9 @@ export function serverSettings(): Settings {
 }
 
 export function serverCommand(): { program: string; args: string[] } {
+  const path = userValue<string>(`${OWN_SECTION}.path`) || "infilld";
   return {
-    program: userValue<string>(`${OWN_SECTION}.path`) || "infilld",
+    program: path.replace(/^~(?=[\\/])/, () => homedir()),
     args: ["serve", ...(userValue<string[]>(`${OWN_SECTION}.arguments`) ?? [])],
   };
 }

@@ -65,6 +65,7 @@ def running_code_server(home):
     program = Path(need("code-server"))
     command = [program, "--user-data-dir", home / "data", "--extensions-dir", home / "extensions"]
     environment = {k: v for k, v in os.environ.items() if not k.startswith("INFILLD_")} | {
+        "HOME": str(home),
         "XDG_CONFIG_HOME": str(home / "config"),
         "XDG_DATA_HOME": str(home / "share"),
         "EXTENSIONS_GALLERY": "{}",

@@ -18,7 +18,7 @@ def code_server(tmp_path_factory):
 def window(code_server, tmp_path_factory):
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=need("chromium"))
-        page = browser.new_page(viewport={"width": 1200, "height": 700})
+        page = browser.new_context(viewport={"width": 1200, "height": 700}).new_page()
         yield Workbench(page, code_server, tmp_path_factory.mktemp("project"))
         # Leaving the page ends its extension host, and with it the language server.
         page.goto("about:blank")

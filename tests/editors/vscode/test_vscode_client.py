@@ -12,6 +12,8 @@ from tests.editors.vscode.scripted_server import READY, ScriptedServer
 pytestmark = pytest.mark.editors
 
 INLINE = "textDocument/inlineCompletion"
+PAUSED = "infilld/didChangePause"
+STATUS = "infilld/didChangeStatus"
 RECONFIGURED = "workspace/didChangeConfiguration"
 
 
@@ -39,6 +41,11 @@ def code(started, server):
 
 def items(*texts):
     return [{"insertText": text} for text in texts]
+
+
+def complain(server, message, setting):
+    server.say(STATUS, READY | {"state": "error", "message": message, "setting": setting})
+    server.say("window/showMessage", {"type": 1, "message": f"infilld: {message}"})
 
 
 def test_next_and_previous_alternative(code, server):
@@ -88,7 +95,43 @@ def test_while_paused_only_asking_by_hand_asks(code, server, command, paused):
     code.type(" ")
     code.expect_ghost("one")
     running = {"all": False, "languages": []}
-    assert server.heard("infilld/didChangePause") == [running, paused, running]
+    assert server.heard(PAUSED) == [running, paused, running]
+
+
+@pytest.mark.parametrize(
+    "pauses", [["Everywhere"], ["for This Language"], ["for This Language", "Everywhere"]]
+)
+def test_a_click_resumes(code, server, pauses):
+    code.open("x =‸\n")
+    for where in pauses:
+        code.run(f"infilld: Pause or Resume {where}")
+    eventually(lambda: len(server.heard(PAUSED)) > len(pauses), "the pause")
+    code.expect_status("Click to resume")
+    code.status.click()
+    code.expect_status("Ready")
+    eventually(lambda: server.heard(PAUSED)[-1] == {"all": False, "languages": []}, "its end")
+
+
+def test_windows_share_the_pause_and_take_over_an_older_one(code, server, code_server, tmp_path):
+    def servers_told(**paused):
+        return {m["pid"] for m in server.messages() if m.get("params") == paused}
+
+    for newer in code_server.home.glob("data/User/globalStorage/infilld.infilld/*"):
+        newer.unlink()
+    code.set_global_state({"paused": {"all": False, "languages": ["lua"]}})
+    with code.second_window(tmp_path) as other:
+        eventually(lambda: servers_told(all=False, languages=["lua"]), "the older pause")
+        other.open("‸\n", suffix=".lua")
+        other.expect_status("Paused for lua")
+        other.status.click()
+        other.expect_status("Ready")
+
+        code.run("infilld: Pause or Resume Everywhere")
+        other.expect_status("Paused everywhere")
+        other.run("infilld: Pause or Resume for This Language")
+        eventually(lambda: len(servers_told(all=True, languages=["lua"])) == 2, "both servers")
+        other.status.click()
+        code.expect_status("Ready")
 
 
 def test_the_status_bar_follows_the_server(code, server):
@@ -97,11 +140,54 @@ def test_the_status_bar_follows_the_server(code, server):
         ({"state": "loading", "message": "Reading it"}, "infilld: loading, Reading it"),
         ({"busy": True}, "Working: scripted on GPU"),
         ({"message": "This file is excluded."}, "This file is excluded."),
+        ({"auto_trigger": False}, "infilld: by hand, Ready: scripted on GPU. auto_trigger is off"),
+        ({"last_request": {"finish_reason": "unsure", "explanation": "Odd."}}, "(unsure): Odd."),
         ({"state": "fallback", "message": "Get one."}, "no model, Get one."),
         ({"state": "error", "message": "Free some memory."}, "error, Free some memory."),
     ]:
-        server.say("infilld/didChangeStatus", READY | status)
+        server.say(STATUS, READY | status)
         code.expect_status(words)
+
+
+def test_nothing_about_one_file_is_shown_for_another(code, server):
+    code.open("x =‸\n")
+    code.type(" ")
+    eventually(lambda: server.heard(INLINE), "a request")
+    skipped = {"last_request": {"finish_reason": "skipped", "explanation": "Mid-word."}}
+    server.say(STATUS, READY | skipped)
+    code.expect_status("Mid-word.")
+    code.open("‸\n", name="private.py")
+    server.say(STATUS, READY | skipped | {"message": "private.py gets no suggestions."})
+    code.expect_status("private.py gets no suggestions.")
+    assert "Mid-word." not in code.status_text()
+
+    code.run("Preferences: Open Keyboard Shortcuts")
+    eventually(lambda: "private.py" not in code.status_text(), "the note to go")
+
+
+@pytest.mark.parametrize(
+    ("setting", "button", "opened", "showing"),
+    [
+        ("model", "Choose Model", ".quick-input-list", "A .gguf file"),
+        ("api_key", "Open Setting", ".settings-tree-container", "sent as a bearer token"),
+    ],
+)
+def test_an_error_has_a_button_for_its_fix(code, server, setting, button, opened, showing):
+    server.reply("infilld/models", result=[])
+    complain(server, "It is wrong.", setting)
+    code.notifications.get_by_role("button", name=button).click()
+    expect(code.page.locator(opened)).to_contain_text(showing)
+    code.press("Escape")
+    code.status.hover()
+    expect(code.page.locator(".monaco-hover a", has_text=button)).to_be_visible()
+
+
+def test_an_error_goes_once_it_is_fixed(code, server):
+    complain(server, "No such model.", "model")
+    expect(code.notifications).to_contain_text("No such model.")
+    expect(code.notifications.get_by_role("button", name="Choose Model")).to_be_visible()
+    server.say(STATUS, READY)
+    expect(code.notifications).to_have_count(0)
 
 
 def test_a_superseded_request_is_silent_and_a_failed_one_is_not(code, server):
@@ -112,7 +198,7 @@ def test_a_superseded_request_is_silent_and_a_failed_one_is_not(code, server):
     server.reply(INLINE, result=items("one"))
     code.press("Alt+Backslash")
     code.expect_ghost("one")
-    assert "Ready" in code.status.get_attribute("aria-label")
+    assert "Ready" in code.status_text()
     assert code.notifications.count() == 0
 
     server.reply(INLINE, error={"code": -32603, "message": "Out of order"})
@@ -126,6 +212,23 @@ def test_the_server_hears_where_the_caret_rests(code, server):
 
     code.open("a = 1\nb = 2‸\n")
     eventually(lambda: {"line": 1, "character": 5} in places(), "the resting caret")
+
+
+def test_the_server_hears_of_the_focused_file_while_paused_and_in_a_new_language(code, server):
+    def is_focused_since_opening():
+        kinds = ("textDocument/didOpen", "infilld/didFocus")
+        *_, last = (m for m in server.messages() if m.get("method") in kinds)
+        return last["method"] == kinds[1] and last["params"]["textDocument"]["uri"].endswith("a.py")
+
+    code.run("infilld: Pause or Resume Everywhere")
+    code.open("‸\n", name="a.py")
+    eventually(is_focused_since_opening, "the focus")
+    code.run("infilld: Pause or Resume Everywhere")
+    code.run("Change Language Mode")
+    code.type("lua")
+    code.pick("(lua)")
+    eventually(lambda: len(server.heard("textDocument/didOpen")) == 2, "the new language")
+    eventually(is_focused_since_opening, "the focus again")
 
 
 def test_a_server_that_dies_is_started_again(code, server):
@@ -152,10 +255,16 @@ def test_a_server_that_keeps_dying_is_quoted(code, server):
     code.expect_status("Ready")
 
 
-def test_a_missing_server_is_explained(code, tmp_path):
+def test_a_missing_server_is_explained_until_it_is_found(code, server, code_server, tmp_path):
     code.configure({"server.path": str(tmp_path / "missing")})
     code.expect_status("uv tool install")
     expect(code.notifications).to_contain_text("Cannot run")
+    expect(code.notifications.get_by_role("button", name="Open Setting")).to_be_visible()
+
+    (code_server.home / "program").symlink_to(server.program)
+    code.configure({"server.path": "~/program"})
+    code.expect_status("Ready")
+    expect(code.notifications).to_have_count(0)
 
 
 def test_only_settings_that_the_user_set_are_sent(code, server):
@@ -201,8 +310,10 @@ def test_a_workspace_cannot_choose_what_runs_or_lift_exclusions(code, server, ne
 
 def test_choosing_a_model(code, server):
     model = {"name": "small", "gigabytes": 0.5, "licence": "Apache-2.0", "downloaded": False}
-    server.reply("infilld/models", result=[model])
+    in_use = model | {"name": "large", "gigabytes": 8, "current": True}
+    server.reply("infilld/models", result=[model, in_use])
     code.run("infilld: Choose Model")
+    expect(code.picks.filter(has_text="in use")).to_contain_text("large")
     code.pick("0.5 GB to download")
     changes = eventually(lambda: server.heard(RECONFIGURED), "the choice")
     assert changes[-1] == {"settings": {"infilld": {"model": "small"}}}

@@ -2,6 +2,7 @@
 
 import json
 import re
+from contextlib import contextmanager
 from itertools import count
 
 from playwright.sync_api import expect
@@ -10,6 +11,13 @@ from tests.editors.vscode.code_server import PATIENCE_S, eventually, write_json
 
 CARET = "‸"
 GHOST = ".ghost-text-decoration, .ghost-text-decoration-preview, .ghost-text"
+PUT_GLOBAL_STATE = """(state) => new Promise((done) => {
+  indexedDB.open("vscode-web-state-db-global").onsuccess = ({ target }) => {
+    const writing = target.result.transaction("ItemTable", "readwrite");
+    writing.objectStore("ItemTable").put(state, "infilld.infilld");
+    writing.oncomplete = () => done();
+  };
+})"""
 
 expect.set_options(timeout=PATIENCE_S * 1000)
 
@@ -30,8 +38,23 @@ class Workbench:
 
     def start(self, settings):
         self.configure(settings)
+        self.load()
+
+    def load(self):
         self.page.goto(f"{self._code_server.address}?folder={self.folder}")
         expect(self.status).to_be_visible()
+
+    @contextmanager
+    def second_window(self, folder):
+        with self.page.context.new_page() as page:
+            window = Workbench(page, self._code_server, folder)
+            window.load()
+            yield window
+            page.goto("about:blank")
+
+    def set_global_state(self, state):
+        """Writes the extension's `globalState` where the browser keeps it, for the next window."""
+        self.page.evaluate(PUT_GLOBAL_STATE, json.dumps(state))
 
     def configure(self, settings):
         self._code_server.set_user_settings({f"infilld.{k}": v for k, v in settings.items()})
@@ -91,6 +114,9 @@ class Workbench:
     def expect_status(self, words):
         """Looks in the item's text and in its tooltip."""
         expect(self.status).to_have_attribute("aria-label", re.compile(re.escape(words)))
+
+    def status_text(self):
+        return self.status.get_attribute("aria-label")
 
     def text_with_caret(self):
         """Types `‸` at once, so a caret that is placed late shows, and reads the saved file."""
