@@ -2,68 +2,13 @@
 
 import os
 import signal
-import sys
-from pathlib import Path
 
 import pytest
 
-from tests.editors.nvim.driver import Neovim, eventually, with_plugin
+from tests.editors.nvim.driver import eventually
+from tests.editors.nvim.scripted import INLINE, INVOKED
 
 pytestmark = pytest.mark.editors
-
-PUPPET = [sys.executable, Path(__file__).with_name("puppet.py")]
-INLINE = "textDocument/inlineCompletion"
-INVOKED, AUTOMATIC = 1, 2
-
-
-class Server:
-    def __init__(self, nvim):
-        self.ask = nvim.ask_server
-
-    def received(self, method):
-        return list(self.ask("puppet/received", {"method": method}))
-
-    def params(self, method):
-        return [message["params"] for message in self.received(method)]
-
-    def send(self, **message):
-        self.ask("puppet/send", message)
-
-    def request_at(self, column, kind=AUTOMATIC):
-        def last():
-            params = self.params(INLINE)
-            return params and (
-                params[-1]["position"]["character"],
-                params[-1]["context"]["triggerKind"],
-            )
-
-        eventually(last, (column, kind))
-        return self.received(INLINE)[-1]
-
-    def answer(self, request, *texts):
-        self.send(id=request["id"], result=[{"insertText": text} for text in texts])
-
-    def report(self, **status):
-        quiet = {"state": "ready", "busy": False, "message": "", "percent": None, "model": None}
-        self.send(method="infilld/didChangeStatus", params=quiet | status)
-
-
-@pytest.fixture
-def options():
-    return ""
-
-
-@pytest.fixture
-def nvim(tmp_path, options):
-    with Neovim(tmp_path, with_plugin(PUPPET, options)) as nvim:
-        yield nvim
-
-
-@pytest.fixture
-def server(nvim):
-    server = Server(nvim)
-    server.report()
-    return server
 
 
 @pytest.mark.parametrize(("keys", "screen"), [("a", "x = a"), ("<Left>", "x ="), ("<Esc>", "x =")])

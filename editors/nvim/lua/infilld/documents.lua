@@ -13,7 +13,7 @@ local MAX_BYTES = 64 * 2 ^ 20
 ---@type fun(buf: integer, first: integer, last: integer, new_last: integer)
 M.on_edit = nil
 
----@type table<integer, { uri: string, language: string }>
+---@type table<integer, { uri: string, language: string, version: integer }>
 local opened = {}
 
 ---@param buf integer
@@ -62,13 +62,17 @@ end
 
 ---@param buf integer
 local function open(buf)
-  local document = { uri = uri_of(buf), language = vim.bo[buf].filetype }
+  local document = {
+    uri = uri_of(buf),
+    language = vim.bo[buf].filetype,
+    version = vim.api.nvim_buf_get_changedtick(buf),
+  }
   opened[buf] = document
   server.notify("textDocument/didOpen", {
     textDocument = {
       uri = document.uri,
       languageId = document.language,
-      version = vim.api.nvim_buf_get_changedtick(buf),
+      version = document.version,
       text = text_of(buf, 0, -1),
     },
   })
@@ -77,6 +81,7 @@ local function open(buf)
       if opened[buf] ~= document then
         return true
       end
+      document.version = version
       M.on_edit(buf, first, last, new_last)
       server.notify("textDocument/didChange", {
         textDocument = { uri = document.uri, version = version },
@@ -116,6 +121,13 @@ function M.sync(buf)
     open(buf)
   end
   return opened[buf].uri
+end
+
+--- The version that the server has. Unlike 'changedtick', it stays when the file is written.
+---@param buf integer
+---@return integer?
+function M.version(buf)
+  return opened[buf] and opened[buf].version
 end
 
 --- For a new server, which has none of them.

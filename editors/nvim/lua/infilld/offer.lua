@@ -84,19 +84,43 @@ local function present(suggestions, has_alternatives)
   render()
 end
 
---- Follows the text, the caret and the mode, and asks when there is nothing left to show.
+--- Shows these in place of what is on offer. None withdraws it.
+---@param suggestions infilld.Suggestion[]
+function M.replace(suggestions)
+  local shown, previous = remainder(), offer
+  present(suggestions, false)
+  -- The older offer starts further back, so it also outlasts a backspace.
+  if shown and #suggestions == 1 and vim.deep_equal(shown, remainder()) then
+    offer = previous
+    render()
+  end
+end
+
+--- Also while a suggestion is typed through, since only the newest request gets its updates.
+local function ask()
+  request.forget()
+  if not remainder() then
+    offer = nil
+  end
+  local is_users_choice = offer and (offer.is_dismissed or offer.has_alternatives)
+  if is_users_choice or pause.applies_to(vim.bo.filetype) then
+    return
+  end
+  request.send(false, function(suggestions)
+    -- An empty reply may only mean that the server skips this key.
+    if #suggestions > 0 then
+      M.replace(suggestions)
+    end
+  end)
+end
+
+--- Follows the text, the caret and the mode.
 function M.update()
   if not is_inserting() then
     request.forget()
     offer = offer and offer.is_dismissed and offer or nil
-  elseif not (remainder() or is_choosing_from_menu() or request.is_current()) then
-    offer = nil
-    request.forget()
-    if not pause.applies_to(vim.bo.filetype) then
-      request.send(false, function(suggestions)
-        present(suggestions, false)
-      end)
-    end
+  elseif not (is_choosing_from_menu() or request.is_current()) then
+    ask()
   end
   render()
 end

@@ -7,7 +7,19 @@ local M = {}
 
 local Kind = vim.lsp.protocol.InlineCompletionTriggerKind
 
----@type { place: integer[], client: vim.lsp.Client, id?: integer }?
+---@class infilld.Update
+---@field textDocument lsp.VersionedTextDocumentIdentifier
+---@field position lsp.Position
+---@field items lsp.InlineCompletionItem[]
+
+---@class infilld.Request
+---@field place integer[]
+---@field params lsp.TextDocumentPositionParams
+---@field client vim.lsp.Client
+---@field id? integer Until it is answered or cancelled.
+---@field takes_updates? boolean From its answer until it is cancelled.
+
+---@type infilld.Request?
 local newest
 
 --- The buffer that the status's `last_request` is about.
@@ -29,9 +41,23 @@ function M.is_current()
   return newest ~= nil and vim.deep_equal(newest.place, place())
 end
 
---- Keeps the newest request from being answered.
+---@param items lsp.InlineCompletionItem[]
+---@param position lsp.Position
+---@return infilld.Suggestion[]
+local function suggestions_from(items, position)
+  local line = vim.api.nvim_get_current_line()
+  return vim.tbl_map(function(item)
+    return suggestion.from_item(item, line, position)
+  end, items)
+end
+
+--- Keeps the newest request from being answered or updated.
 function M.cancel()
-  if newest and newest.id then
+  if not newest then
+    return
+  end
+  newest.takes_updates = false
+  if newest.id then
     local pending = newest.client.requests[newest.id]
     if pending and not newest.client:is_stopped() then
       newest.client:cancel_request(newest.id)
@@ -55,7 +81,7 @@ function M.send(by_hand, receive)
   if not (client and params) then
     return false
   end
-  local request = { place = place(), client = client }
+  local request = { place = place(), params = params, client = client }
   newest, M.last_buf = request, vim.api.nvim_get_current_buf()
 
   ---@param err? lsp.ResponseError
@@ -69,16 +95,30 @@ function M.send(by_hand, receive)
       vim.notify_once("infilld: " .. err.message, vim.log.levels.ERROR)
       return
     end
-    local line = vim.api.nvim_get_current_line()
-    receive(vim.tbl_map(function(item)
-      return suggestion.from_item(item, line, params.position)
-    end, result and result.items or result or {}))
+    request.takes_updates = true
+    receive(suggestions_from(result and result.items or result or {}, params.position))
   end
 
   local context = { triggerKind = by_hand and Kind.Invoked or Kind.Automatic }
   local question = vim.tbl_extend("error", params, { context = context })
   request.id = select(2, client:request("textDocument/inlineCompletion", question, answered))
   return request.id ~= nil
+end
+
+--- Nil unless the update follows the newest request, and the user is still there.
+---@param update infilld.Update
+---@return infilld.Suggestion[]?
+function M.read_update(update)
+  if
+    newest
+    and newest.takes_updates
+    and M.is_current()
+    and update.textDocument.uri == newest.params.textDocument.uri
+    and update.textDocument.version == documents.version(vim.api.nvim_get_current_buf())
+    and vim.deep_equal(update.position, newest.params.position)
+  then
+    return suggestions_from(update.items, update.position)
+  end
 end
 
 return M

@@ -18,13 +18,15 @@ local CRASH_MEMORY_MS = 60 * 1000
 ---@type infilld.Status
 M.status = { state = "stopped", message = "" }
 
--- wiring.lua sets these three.
+-- wiring.lua sets these four.
 ---@type fun()
 M.on_start = nil
 ---@type fun(previous: infilld.Status)
 M.on_status = nil
 ---@type fun(notice: lsp.ShowMessageParams)
 M.on_message = nil
+---@type fun(update: infilld.Update)
+M.on_update = nil
 
 --- Forgotten as soon as it is told to stop, so that its last words are ignored.
 ---@type integer?
@@ -63,8 +65,11 @@ function M.config()
   end
   return vim.tbl_deep_extend("force", vim.lsp.config.infilld, {
     cmd = cmd,
-    -- Columns are then bytes, as in Neovim's API.
-    capabilities = { general = { positionEncodings = { "utf-8" } } },
+    capabilities = {
+      -- Columns are then bytes, as in Neovim's API.
+      general = { positionEncodings = { "utf-8" } },
+      experimental = { infilldUpdates = true },
+    },
     settings = { infilld = { caret = "command" } },
   })
 end
@@ -103,6 +108,16 @@ local function exited(code, signal, id)
   end
 end
 
+---@param handle fun(params: any)
+---@return lsp.Handler
+local function from_our_client(handle)
+  return function(_, params, context)
+    if context.client_id == client_id then
+      handle(params)
+    end
+  end
+end
+
 function launch()
   has_tried = true
   local missing = M.missing()
@@ -116,16 +131,11 @@ function launch()
     end,
     on_exit = vim.schedule_wrap(exited),
     handlers = {
-      ["infilld/didChangeStatus"] = function(_, status, context)
-        if context.client_id == client_id then
-          set_status(without_nulls(status))
-        end
-      end,
-      ["window/showMessage"] = function(_, notice, context)
-        if context.client_id == client_id then
-          M.on_message(notice)
-        end
-      end,
+      ["infilld/didChangeStatus"] = from_our_client(function(status)
+        set_status(without_nulls(status))
+      end),
+      ["infilld/didUpdateSuggestion"] = from_our_client(M.on_update),
+      ["window/showMessage"] = from_our_client(M.on_message),
     },
   })
   config.root_dir = nil

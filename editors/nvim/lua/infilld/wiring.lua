@@ -4,6 +4,7 @@ local focus = require("infilld.focus")
 local keys = require("infilld.keys")
 local offer = require("infilld.offer")
 local pause = require("infilld.pause")
+local request = require("infilld.request")
 local server = require("infilld.server")
 local status = require("infilld.status")
 
@@ -45,6 +46,14 @@ function server.on_status(previous)
 end
 
 server.on_message = status.pass_on
+
+function server.on_update(update)
+  local suggestions = request.read_update(update)
+  if suggestions then
+    offer.replace(suggestions)
+  end
+end
+
 documents.on_edit = offer.follow_edit
 
 on({ "BufEnter", "BufFilePost", "FileType", "VimEnter" }, buffer_entered)

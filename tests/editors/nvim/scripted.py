@@ -1,0 +1,56 @@
+"""The test's end of puppet.py."""
+
+import sys
+from pathlib import Path
+
+from tests.editors.nvim.driver import eventually
+
+PUPPET = [sys.executable, Path(__file__).with_name("puppet.py")]
+INLINE = "textDocument/inlineCompletion"
+INVOKED, AUTOMATIC = 1, 2
+
+
+class Server:
+    def __init__(self, nvim):
+        self.ask = nvim.ask_server
+
+    def received(self, method):
+        return list(self.ask("puppet/received", {"method": method}))
+
+    def params(self, method):
+        return [message["params"] for message in self.received(method)]
+
+    def send(self, **message):
+        self.ask("puppet/send", message)
+
+    def request_at(self, column, kind=AUTOMATIC):
+        def last():
+            params = self.params(INLINE)
+            return params and (
+                params[-1]["position"]["character"],
+                params[-1]["context"]["triggerKind"],
+            )
+
+        eventually(last, (column, kind))
+        return self.received(INLINE)[-1]
+
+    def answer(self, request, *texts):
+        self.send(id=request["id"], result=[{"insertText": text} for text in texts])
+
+    def version(self):
+        """Of the document that was opened or changed last."""
+        changes = self.params("textDocument/didChange") or self.params("textDocument/didOpen")
+        return changes[-1]["textDocument"]["version"]
+
+    def update(self, request, *texts, **other):
+        asked = request["params"]
+        update = {
+            "textDocument": asked["textDocument"] | {"version": self.version()},
+            "position": asked["position"],
+            "items": [{"insertText": text} for text in texts],
+        }
+        self.send(method="infilld/didUpdateSuggestion", params=update | other)
+
+    def report(self, **status):
+        quiet = {"state": "ready", "busy": False, "message": "", "percent": None, "model": None}
+        self.send(method="infilld/didChangeStatus", params=quiet | status)
