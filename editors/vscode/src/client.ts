@@ -1,14 +1,14 @@
 /** The LSP conversation with one server process. */
 
 import type { ChildProcess } from "node:child_process";
-import * as vscode from "vscode";
+import type * as vscode from "vscode";
 import * as lsp from "vscode-languageclient/node";
-import { forEveryCursor, placeCaret } from "./carets";
+import { placeCaret } from "./carets";
 import { SERVED } from "./documents";
-import { startedAfterEmoji } from "./emoji";
 import type { Pause } from "./pause";
 import { didChangeStatus, PLACE_CARET, type Status } from "./protocol";
 import { type Settings, serverSettings } from "./settings";
+import { Suggestions } from "./suggestions";
 
 export interface Host {
   log: vscode.LogOutputChannel;
@@ -18,8 +18,7 @@ export interface Host {
 }
 
 export class Client extends lsp.LanguageClient {
-  /** The document that the status's `last_request` is about. */
-  lastAskedAbout: vscode.TextDocument | undefined;
+  readonly suggestions: Suggestions;
 
   constructor(
     child: ChildProcess,
@@ -37,13 +36,15 @@ export class Client extends lsp.LanguageClient {
         closed: () => ({ action: lsp.CloseAction.DoNotRestart, handled: true }),
       },
       middleware: {
-        provideInlineCompletionItems: (document, position, context, token) =>
-          this.suggest(document, position, context, token),
+        // `Suggestions` has a provider of its own, since this one cannot be refreshed.
+        provideInlineCompletionItems: () => undefined,
         executeCommand: (command, args, next) =>
           command === PLACE_CARET ? placeCaret(args[0], args[1], args[2]) : next(command, args),
         workspace: { configuration: ({ items }) => items.map(serverSettings) },
       },
     });
+    this.suggestions = new Suggestions(this, host.pause, (error) => this.requestFailed(error));
+    this.registerFeature(this.suggestions);
     this.onNotification(didChangeStatus, host.report);
     this.onNotification(lsp.ShowMessageNotification.type, host.notify);
   }
@@ -53,50 +54,9 @@ export class Client extends lsp.LanguageClient {
     super.error(message, data instanceof Error ? data.message : data, false);
   }
 
-  private async suggest(
-    document: vscode.TextDocument,
-    position: vscode.Position,
-    context: vscode.InlineCompletionContext,
-    token: vscode.CancellationToken,
-  ): Promise<vscode.InlineCompletionItem[] | vscode.InlineCompletionList | undefined> {
-    const automatic = context.triggerKind === vscode.InlineCompletionTriggerKind.Automatic;
-    if (automatic && this.host.pause.covers(document.languageId)) return [];
-    const params = {
-      ...this.code2ProtocolConverter.asInlineCompletionParams(document, position, context),
-      formattingOptions: indentationOf(document),
-    };
-    const lineBefore = document.lineAt(position).text.slice(0, position.character);
-    const hasSeveralCursors = (editorOf(document)?.selections.length ?? 0) > 1;
-    this.lastAskedAbout = document;
-    try {
-      const reply = await this.sendRequest(lsp.InlineCompletionRequest.type, params, token);
-      const items = (Array.isArray(reply) ? reply : (reply?.items ?? [])).map((item) =>
-        hasSeveralCursors
-          ? forEveryCursor(item, position)
-          : startedAfterEmoji(item, lineBefore, params.textDocument.uri),
-      );
-      return await this.protocol2CodeConverter.asInlineCompletionResult(items, token);
-    } catch (error) {
-      if (!token.isCancellationRequested && !isSuperseded(error) && this.isRunning()) {
-        this.error("A request for a suggestion failed.", error);
-        this.host.report({ state: "error", message: `${error}. Run "infilld: Show Log".` });
-      }
-      return [];
-    }
+  private requestFailed(error: unknown): void {
+    if (!this.isRunning()) return;
+    this.error("A request for a suggestion failed.", error);
+    this.host.report({ state: "error", message: `${error}. Run "infilld: Show Log".` });
   }
-}
-
-function isSuperseded(error: unknown): boolean {
-  return error instanceof lsp.ResponseError && error.code === lsp.LSPErrorCodes.RequestCancelled;
-}
-
-function editorOf(document: vscode.TextDocument): vscode.TextEditor | undefined {
-  const { activeTextEditor, visibleTextEditors } = vscode.window;
-  return [activeTextEditor, ...visibleTextEditors].find((shown) => shown?.document === document);
-}
-
-function indentationOf(document: vscode.TextDocument): lsp.FormattingOptions | undefined {
-  const editor = editorOf(document);
-  const { tabSize, insertSpaces } = editor?.options ?? {};
-  return editor && { tabSize: Number(tabSize), insertSpaces: Boolean(insertSpaces) };
 }

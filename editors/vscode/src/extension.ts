@@ -33,6 +33,8 @@ export function activate(context: ExtensionContext): void {
     "infilld.restart": () => server.restart(),
     "infilld.showLog": () => log.show(),
     "infilld.showLastPrompt": showLastPrompt,
+    // VS Code tells no extension that a suggestion was hidden, so Esc runs this too.
+    "infilld.didDismiss": () => server.client?.suggestions.dismiss(),
     [PLACE_CARETS]: placeCarets,
   };
 
@@ -41,7 +43,10 @@ export function activate(context: ExtensionContext): void {
     showStatus(server, pause),
     reportFocus(server),
     provideLastPrompt(server),
-    pause.onDidChange(() => commands.executeCommand("editor.action.inlineSuggest.hide")),
+    pause.onDidChange(() => {
+      server.client?.suggestions.dismiss();
+      void commands.executeCommand("editor.action.inlineSuggest.hide");
+    }),
     workspace.onDidChangeConfiguration(
       (change) => change.affectsConfiguration(SECTION) && server.followSettings(),
     ),

@@ -1,9 +1,12 @@
 /** What infilld adds to LSP. See docs/interface.md. */
 
 import {
+  type InlineCompletionItem,
   NotificationType,
+  type Position,
   RequestType0,
   type TextDocumentPositionParams,
+  type VersionedTextDocumentIdentifier,
 } from "vscode-languageclient/node";
 
 export interface Status {
@@ -31,6 +34,12 @@ export interface Paused {
   languages: string[];
 }
 
+export interface SuggestionUpdate {
+  textDocument: VersionedTextDocumentIdentifier;
+  position: Position;
+  items: InlineCompletionItem[];
+}
+
 export const PLACE_CARET = "infilld.placeCaret";
 
 export const statusRequest = new RequestType0<Status, void>("infilld/status");
@@ -40,5 +49,8 @@ export const lastPromptRequest = new RequestType0<{ text: string } | null, void>
 );
 
 export const didChangeStatus = new NotificationType<Status>("infilld/didChangeStatus");
+export const didUpdateSuggestion = new NotificationType<SuggestionUpdate>(
+  "infilld/didUpdateSuggestion",
+);
 export const didChangePause = new NotificationType<Paused>("infilld/didChangePause");
 export const didFocus = new NotificationType<TextDocumentPositionParams>("infilld/didFocus");

@@ -63,7 +63,7 @@ export function showStatus(server: Server, pause: Pause): Disposable {
 
 /** The status without what it says of some other document. */
 function statusFor(document: TextDocument | undefined, { status, client }: Server): Status {
-  const asked = client?.lastAskedAbout ?? document;
+  const asked = client?.suggestions.lastAskedAbout ?? document;
   const own = asked === document ? status : { ...status, last_request: null };
   const mayHaveNote = status.state === "ready" && !status.setting;
   return mayHaveNote && !(document && isServed(document)) ? { ...own, message: "" } : own;
