@@ -52,6 +52,12 @@ function M.choose(keys)
   M.map_trigger()
 end
 
+---@param key string
+---@return boolean
+local function is_borrowed(key)
+  return vim.fn.maparg(key, "i", false, true).desc == BORROWED
+end
+
 function M.give_back()
   local ended = loan
   loan = nil
@@ -60,7 +66,7 @@ function M.give_back()
   end
   vim.api.nvim_buf_call(ended.buf, function()
     for key, mapping in pairs(ended.mappings) do
-      if vim.fn.maparg(key, "i", false, true).desc == BORROWED then
+      if is_borrowed(key) then
         vim.keymap.del("i", key, { buffer = true })
         if mapping then
           vim.fn.mapset(mapping)
@@ -68,6 +74,15 @@ function M.give_back()
       end
     end
   end)
+end
+
+---@param key string
+local function pass_on(key)
+  -- A completion plugin may have mapped the key over ours, and be calling ours as its fallback.
+  -- Sending the key to that mapping again would never end.
+  local mode = is_borrowed(key) and "im" or "in"
+  M.give_back()
+  vim.api.nvim_feedkeys(vim.keycode(key), mode, false)
 end
 
 ---@param is_visible fun(): boolean
@@ -84,11 +99,11 @@ function M.borrow(is_visible)
       loan.mappings[key] = mapping.buffer == 1 and mapping
       vim.keymap.set("i", key, function()
         -- Keys that come in a burst can outdate the suggestion before any event says so.
-        local is_ours = is_visible()
-        if not is_ours then
-          M.give_back()
+        if is_visible() then
+          vim.api.nvim_feedkeys(vim.keycode(M.plug(action)), "im", false)
+        else
+          pass_on(key)
         end
-        vim.api.nvim_feedkeys(vim.keycode(is_ours and M.plug(action) or key), "im", false)
       end, { buffer = true, desc = BORROWED })
     end
   end

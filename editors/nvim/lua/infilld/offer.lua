@@ -2,6 +2,7 @@
 local ghost = require("infilld.ghost")
 local insert = require("infilld.insert")
 local keys = require("infilld.keys")
+local menu = require("infilld.menu")
 local pause = require("infilld.pause")
 local request = require("infilld.request")
 local status = require("infilld.status")
@@ -26,12 +27,6 @@ local function is_inserting()
   return vim.startswith(vim.api.nvim_get_mode().mode, "i")
 end
 
---- A selected entry of the completion menu has the floor, and the keys.
----@return boolean
-local function is_choosing_from_menu()
-  return vim.fn.pumvisible() == 1 and vim.fn.complete_info({ "selected" }).selected >= 0
-end
-
 --- What is left of one of the offer's suggestions, judged by the buffer as it is now.
 ---@param index? integer
 ---@return infilld.Edit?
@@ -46,10 +41,10 @@ local function remainder(index)
   return suggestion.remainder(chosen, table.concat(before, "\n"), after)
 end
 
---- What accepting would do now.
+--- What accepting would do now. Nothing while a menu entry is selected, which needs the same keys.
 ---@return infilld.Edit?
 function M.remainder()
-  if offer and not offer.is_dismissed and is_inserting() and not is_choosing_from_menu() then
+  if offer and not offer.is_dismissed and is_inserting() and not menu.has_selection() then
     return remainder()
   end
 end
@@ -119,7 +114,7 @@ function M.update()
   if not is_inserting() then
     request.forget()
     offer = offer and offer.is_dismissed and offer or nil
-  elseif not (is_choosing_from_menu() or request.is_current()) then
+  elseif not (menu.has_selection() or request.is_current()) then
     ask()
   end
   render()

@@ -2,6 +2,7 @@
 local documents = require("infilld.documents")
 local focus = require("infilld.focus")
 local keys = require("infilld.keys")
+local menu = require("infilld.menu")
 local offer = require("infilld.offer")
 local pause = require("infilld.pause")
 local request = require("infilld.request")
@@ -62,6 +63,12 @@ on({ "CursorMoved", "CursorMovedI" }, focus.caret_moved)
 -- These fire before the mode or the menu has settled. InsertLeave would miss CTRL-C.
 on({ "ModeChanged" }, vim.schedule_wrap(offer.update), { "i*:*", "*:i*" })
 on({ "CompleteChanged", "CompleteDone" }, vim.schedule_wrap(offer.update))
+-- nvim-cmp has no event for a selection. This one follows every key and every callback.
+on({ "SafeState" }, function()
+  if menu.selection_changed() then
+    offer.update()
+  end
+end)
 on({ "ColorScheme" }, define_highlights)
 
 for action, run in pairs(offer.actions) do
