@@ -18,6 +18,12 @@ USUAL_REPLIES = {
     },
     "infilld/status": {"result": READY},
 }
+INLINE = "textDocument/inlineCompletion"
+STATUS = "infilld/didChangeStatus"
+
+
+def items(*texts):
+    return [{"insertText": text} for text in texts]
 
 
 class ScriptedServer:
@@ -40,6 +46,17 @@ class ScriptedServer:
 
     def say(self, method, params, **extra):
         self._publish(f"say-{time.monotonic_ns()}", {"method": method, "params": params, **extra})
+
+    def update(self, request, items, **other):
+        """Follows the reply to `request` with `items`."""
+        texts = self.heard("textDocument/didChange") or self.heard("textDocument/didOpen")
+        version = texts[-1]["textDocument"]["version"]
+        update = {
+            "textDocument": request["textDocument"] | {"version": version},
+            "position": request["position"],
+            "items": items,
+        }
+        self.say("infilld/didUpdateSuggestion", update | other)
 
     def messages(self):
         whole_lines = (self._folder / "heard").read_text().split("\n")[:-1]

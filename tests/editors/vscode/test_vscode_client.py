@@ -7,40 +7,12 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.editors.vscode.code_server import eventually
-from tests.editors.vscode.scripted_server import READY, ScriptedServer
+from tests.editors.vscode.scripted_server import INLINE, READY, STATUS, items
 
 pytestmark = pytest.mark.editors
 
-INLINE = "textDocument/inlineCompletion"
 PAUSED = "infilld/didChangePause"
-STATUS = "infilld/didChangeStatus"
 RECONFIGURED = "workspace/didChangeConfiguration"
-
-
-@pytest.fixture(scope="module")
-def started(window):
-    window.configure_workspace({})
-    window.start({"server.path": "/bin/false"})
-    return window
-
-
-@pytest.fixture
-def server(tmp_path):
-    return ScriptedServer(tmp_path)
-
-
-@pytest.fixture
-def code(started, server):
-    started.configure({"server.path": str(server.program)})
-    eventually(lambda: server.heard("infilld/status"), "the server's start")
-    started.expect_status("Ready: scripted on GPU")
-    started.run("Notifications: Clear All Notifications")
-    yield started
-    started.close_all()
-
-
-def items(*texts):
-    return [{"insertText": text} for text in texts]
 
 
 def complain(server, message, setting):

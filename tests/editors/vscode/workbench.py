@@ -18,6 +18,18 @@ PUT_GLOBAL_STATE = """(state) => new Promise((done) => {
     writing.oncomplete = () => done();
   };
 })"""
+RECORD_GHOSTS = """(editor, selector) => {
+  const read = () => [...editor.querySelectorAll(selector)].map((part) => part.textContent);
+  const record = () => {
+    const text = read().join("").replace(/\\s/g, "");
+    if (text !== ghosts.at(-1)) ghosts.push(text);
+  };
+  window.ghostObserver?.disconnect();
+  window.ghosts = [];
+  window.ghostObserver = new MutationObserver(record);
+  ghostObserver.observe(editor, { subtree: true, childList: true, characterData: true });
+  record();
+}"""
 
 expect.set_options(timeout=PATIENCE_S * 1000)
 
@@ -110,6 +122,13 @@ class Workbench:
             lambda: wanted in "".join("".join(self.ghost.all_text_contents()).split()),
             f"the ghost text {text!r}",
         )
+
+    def record_ghosts(self):
+        self.editor.evaluate(RECORD_GHOSTS, GHOST)
+
+    def recorded_ghosts(self):
+        """Each ghost text that has been drawn since `record_ghosts`, without its white space."""
+        return self.page.evaluate("ghosts")
 
     def expect_status(self, words):
         """Looks in the item's text and in its tooltip."""
