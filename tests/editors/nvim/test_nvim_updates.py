@@ -63,7 +63,9 @@ def test_an_update_for_another_place_is_dropped(nvim, server, asked):
         assert nvim.screen() == "x = load"
 
 
-@pytest.mark.parametrize("keys", ["<C-]>", "<C-]><Esc>a", "<Esc>", "<Left>", "<Cmd>Infilld pause<CR>"])
+@pytest.mark.parametrize(
+    "keys", ["<C-]>", "<C-]><Esc>a", "<Esc>", "<Left>", "<Cmd>Infilld pause<CR>"]
+)
 def test_an_update_does_not_bring_back_what_has_gone(nvim, server, asked, keys):
     nvim.type(keys)
     nvim.sees("x =")
