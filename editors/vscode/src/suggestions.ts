@@ -13,6 +13,7 @@ interface Request {
   version: number;
   params: lsp.InlineCompletionParams;
   state: "sent" | "answered" | "dismissed";
+  reply?: lsp.InlineCompletionItem[];
   update?: lsp.InlineCompletionItem[];
 }
 
@@ -97,12 +98,16 @@ export class Suggestions implements lsp.StaticFeature {
   ): Promise<lsp.InlineCompletionItem[]> {
     const { document } = request;
     if (isAutomatic(request) && this.pause.covers(document.languageId)) return [];
+    const followsPartialAccept = this.newest && isPartlyAccepted(this.newest, request);
     this.newest = request;
     const params = { ...request.params, formattingOptions: indentationOf(document) };
     try {
       const reply = await this.client.sendRequest(lsp.InlineCompletionRequest.type, params, token);
       if (request.state === "sent" && !token.isCancellationRequested) request.state = "answered";
-      return Array.isArray(reply) ? reply : (reply?.items ?? []);
+      request.reply = Array.isArray(reply) ? reply : (reply?.items ?? []);
+      // VS Code would keep the rest of the old item in front of the reply.
+      if (followsPartialAccept && request.reply.length > 0) void this.show(request, request.reply);
+      return request.reply;
     } catch (error) {
       if (!token.isCancellationRequested && !isSuperseded(error)) this.onFailure(error);
       return [];
@@ -116,8 +121,11 @@ export class Suggestions implements lsp.StaticFeature {
       textDocument.uri === newest.params.textDocument.uri &&
       textDocument.version === newest.version &&
       isSamePosition(position, newest.params.position);
-    if (!isForNewest) return;
-    newest.update = items;
+    if (isForNewest) await this.show(newest, items);
+  }
+
+  private async show(request: Request, items: lsp.InlineCompletionItem[]): Promise<void> {
+    request.update = items;
     if (!this.isRefreshing) await this.showUpdates();
   }
 
@@ -143,6 +151,16 @@ function isAutomatic({ params }: Request): boolean {
 
 function selectedEntry({ params }: Request): lsp.SelectedCompletionInfo | undefined {
   return params.context.selectedCompletionInfo;
+}
+
+/** Whether a word or a line of the earlier suggestion went in, with more left. */
+function isPartlyAccepted(earlier: Request, { document, params }: Request): boolean {
+  const offered = (earlier.update ?? earlier.reply)?.[0]?.insertText;
+  if (earlier.document !== document || typeof offered !== "string") return false;
+  const [from, to] = [earlier.params.position, params.position];
+  const passed = new vscode.Range(from.line, from.character, to.line, to.character);
+  const added = document.getText(passed).replaceAll("\r", "");
+  return added.length > 1 && offered.includes(added) && !offered.endsWith(added);
 }
 
 function isAtCaret({ document, version, params }: Request): boolean {

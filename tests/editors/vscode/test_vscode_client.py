@@ -107,6 +107,7 @@ def test_windows_share_the_pause_and_take_over_an_older_one(code, server, code_s
 
 
 def test_the_status_bar_follows_the_server(code, server):
+    code.open("‸\n")
     for status, words in [
         ({"state": "loading", "percent": 41.7}, "downloading 41%"),
         ({"state": "loading", "message": "Reading it"}, "infilld: loading, Reading it"),
@@ -206,8 +207,9 @@ def test_the_server_hears_of_the_focused_file_while_paused_and_in_a_new_language
 def test_a_server_that_dies_is_started_again(code, server):
     code.open("x =‸\n")
     pid = server.messages()[-1]["pid"]
+    server.reply("infilld/status", result=READY | {"model": "the second"})
     os.kill(pid, signal.SIGKILL)
-    eventually(lambda: len(server.heard("infilld/status")) == 2, "a second server")
+    code.expect_status("Ready: the second")
     server.reply(INLINE, result=items("one"))
     code.type(" ")
     code.expect_ghost("one")

@@ -38,13 +38,15 @@ def test_it_grows_and_is_replaced_without_a_blank_or_a_request(code, server):
     assert server.heard("initialize")[0]["capabilities"]["experimental"]["infilldUpdates"] is True
     asked = offer(code, server)
     code.record_ghosts()
-    for text in ["load(path)", "load(path) or {\n}", "read()"]:
+    for text in ["load(path)", "read()", "read() or {\n}"]:
         server.update(asked, items(text))
         code.expect_ghost(text)
-    assert code.recorded_ghosts() == ["load", "load(path)", "load(path)or{}", "read()"]
+    # A further line is put in the page apart from the first, so the last stage comes in parts.
+    assert code.recorded_ghosts()[:3] == ["load", "load(path)", "read()"]
+    assert "" not in code.recorded_ghosts()
     assert server.heard(INLINE) == [asked]
     code.press("Tab")
-    assert code.text_with_caret() == "x = read()‸\n"
+    assert code.text_with_caret() == "x = read() or {\n}‸\n"
 
 
 def test_it_is_withdrawn_and_may_come_back(code, server):
@@ -111,12 +113,16 @@ def test_an_update_does_not_bring_back_what_has_gone(code, server, keys):
 
 @pytest.mark.parametrize(("key", "column"), [("l", 5), ("Control+ArrowRight", 8)])
 def test_it_keeps_growing_while_it_is_typed_through(code, server, key, column):
+    def rest_of(line):
+        caret = {"line": 0, "character": column}
+        return [{"insertText": line[column:], "range": {"start": caret, "end": caret}}]
+
     server.update(offer(code, server), items("load(path)"))
     code.expect_ghost("load(path)")
-    server.reply(INLINE, result=items("x = load(path) or"[column:]))
+    server.reply(INLINE, result=rest_of("x = load(path) or"))
     code.press(key)
     code.expect_ghost("(path) or")
-    server.update(request_at(server, column), items("x = load(path) or None"[column:]))
+    server.update(request_at(server, column), rest_of("x = load(path) or None"))
     code.expect_ghost("or None")
     code.press("Tab")
     assert code.text_with_caret() == "x = load(path) or None‸\n"

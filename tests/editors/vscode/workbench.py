@@ -18,10 +18,13 @@ PUT_GLOBAL_STATE = """(state) => new Promise((done) => {
     writing.oncomplete = () => done();
   };
 })"""
-RECORD_GHOSTS = """(editor, selector) => {
-  const read = () => [...editor.querySelectorAll(selector)].map((part) => part.textContent);
+# In the page, further lines come before the first.
+READ_GHOST = """(parts) => parts
+  .sort((one, other) => !!one.closest(".view-zones") - !!other.closest(".view-zones"))
+  .map((part) => part.textContent).join("").replace(/\\s/g, "")"""
+RECORD_GHOSTS = """(editor, [selector, read]) => {
   const record = () => {
-    const text = read().join("").replace(/\\s/g, "");
+    const text = eval(read)([...editor.querySelectorAll(selector)]);
     if (text !== ghosts.at(-1)) ghosts.push(text);
   };
   window.ghostObserver?.disconnect();
@@ -118,13 +121,10 @@ class Workbench:
     def expect_ghost(self, text):
         """Waits for ghost text that has `text` in it, white space aside."""
         wanted = "".join(text.split())
-        eventually(
-            lambda: wanted in "".join("".join(self.ghost.all_text_contents()).split()),
-            f"the ghost text {text!r}",
-        )
+        eventually(lambda: wanted in self.ghost.evaluate_all(READ_GHOST), f"the ghost {text!r}")
 
     def record_ghosts(self):
-        self.editor.evaluate(RECORD_GHOSTS, GHOST)
+        self.editor.evaluate(RECORD_GHOSTS, [GHOST, READ_GHOST])
 
     def recorded_ghosts(self):
         """Each ghost text that has been drawn since `record_ghosts`, without its white space."""
