@@ -123,7 +123,9 @@ class Neovim:
         return self.lua("return require('infilld').is_visible()")
 
     def await_suggestion(self, patience_s=PATIENCE_S):
+        """Until it has stopped growing."""
         eventually(self.has_suggestion, patience_s=patience_s)
+        eventually(lambda: self.ask_server("infilld/status")["busy"], False, patience_s)
 
     def statusline(self):
         return self.lua("return require('infilld').statusline()")

@@ -41,7 +41,7 @@ def offered(code, output):
         code.open(text)
         output.write_bytes(model_output.encode())
         code.type(key)
-        code.expect_ghost(re.search(r"\w+", model_output)[0])
+        code.expect_whole_ghost(model_output, key)
         output.write_text("")
 
     return offer
@@ -156,7 +156,7 @@ def test_tab_fills_every_cursor(code, output, lines, key, model_output, accepted
     code.run("Add Cursor Below")
     output.write_text(model_output)
     code.type(key)
-    code.expect_ghost(re.search(r"\w+", model_output)[0])
+    code.expect_whole_ghost(model_output, key)
     output.write_text("")
     code.press("Tab")
     expect(code.ghost).to_have_count(0)

@@ -2,6 +2,7 @@
 
 import json
 import re
+from collections import Counter
 from contextlib import contextmanager
 from itertools import count
 
@@ -122,6 +123,15 @@ class Workbench:
         """Waits for ghost text that has `text` in it, white space aside."""
         wanted = "".join(text.split())
         eventually(lambda: wanted in self.ghost.evaluate_all(READ_GHOST), f"the ghost {text!r}")
+
+    def expect_whole_ghost(self, model_output, key):
+        """Waits until it has stopped growing. A closer that `key` brought is no ghost text."""
+        whole = Counter("".join(model_output.replace("<|cursor|>", "").split()))
+        wanted = whole - Counter(")" if key == "(" else "")
+        eventually(
+            lambda: Counter(self.ghost.evaluate_all(READ_GHOST)) >= wanted,
+            f"all of {model_output!r}",
+        )
 
     def record_ghosts(self):
         self.editor.evaluate(RECORD_GHOSTS, [GHOST, READ_GHOST])

@@ -1,0 +1,67 @@
+"""The status is true, with the real server."""
+
+import sys
+from pathlib import Path
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.editors.vscode.code_server import eventually
+
+pytestmark = pytest.mark.editors
+
+STANDALONE = {
+    "server.path": str(Path(sys.executable).with_name("infilld")),
+    "server.arguments": ["--standalone"],
+}
+
+
+@pytest.fixture(scope="module")
+def replaying(tmp_path_factory):
+    """The settings for a model that writes nothing."""
+    (output := tmp_path_factory.mktemp("replay") / "nothing.txt").touch()
+    return STANDALONE | {"server.arguments": ["--standalone", "--replay", str(output)]}
+
+
+@pytest.fixture
+def code(started):
+    yield started
+    started.close_all()
+
+
+def status_lacks(code, words):
+    eventually(lambda: words not in code.status_text(), f"{words!r} to go")
+
+
+def test_the_note_follows_the_file_and_the_settings(code, replaying):
+    code.configure(replaying | {"exclude": ["private.py"]})
+    code.open("‸\n", name="private.py")
+    code.expect_status("gets no suggestions")
+    code.open("‸\n")
+    status_lacks(code, "gets no suggestions")
+    code.open_file(code.folder / "private.py")
+    code.expect_status("gets no suggestions")
+    code.configure(replaying | {"exclude": ["other.py"], "auto_trigger": False})
+    code.expect_status("infilld: by hand")
+    status_lacks(code, "gets no suggestions")
+
+
+def test_a_missing_model_has_a_button_until_it_is_fixed(code, replaying, tmp_path):
+    code.configure(STANDALONE | {"model": str(tmp_path / "missing.gguf")})
+    code.open("‸\n")
+    error = code.notifications.filter(has_text="missing.gguf")
+    expect(error.get_by_role("button", name="Choose Model")).to_be_visible()
+    assert "--model" not in code.status_text()
+    code.configure(replaying)
+    code.expect_status("Ready: nothing.txt")
+    expect(error).to_have_count(0)
+
+
+def test_it_says_why_nothing_appeared(code, replaying):
+    code.configure(replaying)
+    code.expect_status("Ready: nothing.txt")
+    code.open("x =‸word\n")
+    code.type(" ")
+    code.expect_status("(skipped): A word follows the cursor")
+    code.press("End", "Space")
+    code.expect_status("(stop): The model had nothing to add")
