@@ -11,7 +11,7 @@ import { fixFor, SHOW_LOG } from "./fixes";
 import { Notices } from "./notices";
 import type { Pause } from "./pause";
 import { didChangePause, type Status, statusRequest } from "./protocol";
-import { SECTION, serverCommand, serverSettings } from "./settings";
+import { SECTION, serverCommand, serverSettings, takesBack } from "./settings";
 
 const MAX_CRASHES = 4;
 const CRASH_MEMORY_MS = 3 * 60_000;
@@ -54,11 +54,10 @@ export class Server {
 
   async followSettings(): Promise<void> {
     const settings = serverSettings();
-    // The server falls back on its initial settings, so only a new one can forget them.
-    const wasUnset = Object.keys(this.current?.client.initialSettings ?? {}).some(
-      (key) => !(key in settings),
-    );
-    if (wasUnset || !this.client || !isDeepStrictEqual(this.command, serverCommand())) {
+    // The server falls back on its initial settings and keeps their exclusions, so only a new one
+    // can forget them.
+    const mustForget = takesBack(settings, this.current?.client.initialSettings ?? {});
+    if (mustForget || !this.client || !isDeepStrictEqual(this.command, serverCommand())) {
       return this.restart();
     }
     await this.client.sendNotification(DidChangeConfigurationNotification.type, {

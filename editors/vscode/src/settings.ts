@@ -9,6 +9,7 @@ export type Settings = Record<string, unknown>;
 export const SECTION = "infilld";
 
 const OWN_SECTION = `${SECTION}.server`;
+const EXCLUSIONS = ["exclude", "disabled_languages"];
 
 /** Leaves out defaults, which would override the user's config.toml. */
 export function serverSettings(): Settings {
@@ -26,11 +27,20 @@ export function serverCommand(): { program: string; args: string[] } {
   };
 }
 
+/** Whether a setting or an exclusion of `earlier` is gone. */
+export function takesBack(settings: Settings, earlier: Settings): boolean {
+  const keepsEntries = (key: string) =>
+    [earlier[key]].flat().every((entry) => [settings[key]].flat().includes(entry));
+  return Object.keys(earlier).some(
+    (key) => !(key in settings) || (EXCLUSIONS.includes(key) && !keepsEntries(key)),
+  );
+}
+
 function explicitValue(name: string, scope: string): unknown {
   const user = userValue(name);
   if (scope === "machine") return user;
   const project = workspace.getConfiguration().inspect(name)?.workspaceValue;
-  const isExclusion = name === "infilld.exclude" || name === "infilld.disabled_languages";
+  const isExclusion = EXCLUSIONS.includes(name.slice(SECTION.length + 1));
   return isExclusion ? withMoreExclusions(user, project) : (project ?? user);
 }
 

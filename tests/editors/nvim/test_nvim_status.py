@@ -10,7 +10,8 @@ pytestmark = pytest.mark.editors
 @pytest.fixture
 def nvim(tmp_path, model_output):
     model_output.write_text("")
-    with Neovim(tmp_path, with_plugin(serve("--replay", model_output))) as nvim:
+    init = with_plugin(serve("--replay", model_output), 'settings = { exclude = { "private.py" } }')
+    with Neovim(tmp_path, init) as nvim:
         yield nvim
 
 
@@ -22,13 +23,14 @@ def status_says(nvim, words, expected=True):
     eventually(lambda: words in nvim.status(), expected)
 
 
-def test_the_note_follows_the_file_and_the_settings(nvim):
-    configure(nvim, exclude=["private.py"])
+def test_the_note_follows_the_file_and_the_settings(nvim, model_output):
     for name, has_note in [("private.py", True), ("main.py", False), ("private.py", True)]:
         nvim.command(f"edit {name}")
         status_says(nvim, "gets no suggestions", has_note)
     configure(nvim, exclude=["other.py"])
-    status_says(nvim, "gets no suggestions", False)
+    status_says(nvim, "infilld: " + model_output.name)
+    nvim.ask_server("infilld/status")
+    assert "gets no suggestions" not in nvim.status()
     configure(nvim, auto_trigger=False)
     status_says(nvim, ", by hand.")
 

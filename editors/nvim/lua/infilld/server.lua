@@ -182,6 +182,19 @@ function M.restart()
   launch()
 end
 
+--- The server keeps the exclusions that it started with, so only a new one can forget them.
+---@param client vim.lsp.Client
+---@param settings table<string, any>
+---@return boolean
+local function lifts_exclusion(client, settings)
+  return vim.iter({ "exclude", "disabled_languages" }):any(function(name)
+    local kept = vim.iter({ settings[name] }):flatten():totable()
+    return vim.iter({ client.config.settings.infilld[name] }):flatten():any(function(entry)
+      return not vim.list_contains(kept, entry)
+    end)
+  end)
+end
+
 --- Adds to the configuration, also of a server that already runs.
 ---@param cmd? string[]
 ---@param settings? table<string, any>
@@ -189,7 +202,8 @@ function M.configure(cmd, settings)
   local old_cmd = M.config().cmd
   vim.lsp.config("infilld", { cmd = cmd, settings = { infilld = settings } })
   local config, client = M.config(), M.client()
-  if client and vim.deep_equal(config.cmd, old_cmd) then
+  local is_same_program = vim.deep_equal(config.cmd, old_cmd)
+  if client and is_same_program and not lifts_exclusion(client, config.settings.infilld) then
     client.settings = config.settings
     client:notify("workspace/didChangeConfiguration", { settings = config.settings })
   elseif has_tried then
