@@ -30,6 +30,8 @@ class Client:
         self.process = process
         self.received = []
         self.answers = {}
+        # Called with each message as it arrives, so in the order that the server sent them.
+        self.listeners = []
         self._ids = itertools.count(1)
         self._replies = {}
         self._arrival = asyncio.Event()
@@ -104,6 +106,8 @@ class Client:
 
     def _take(self, message):
         self.received.append(message)
+        for listener in self.listeners:
+            listener(message)
         self._arrival.set()
         if "method" in message:
             if "id" in message:

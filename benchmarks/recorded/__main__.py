@@ -1,0 +1,5 @@
+import asyncio
+
+from benchmarks.recorded.run import main
+
+asyncio.run(main())
