@@ -56,6 +56,8 @@ class Request:
     background: bool = False
     # The first piece must neither start with these bytes nor be a start of them.
     avoided: bytes = b""
+    # Whether text that is cached at another position will do, which is quick but not exact.
+    may_shift: bool = False
 
 
 @dataclass(frozen=True)

@@ -8,7 +8,12 @@ from matplotlib.figure import Figure
 from benchmarks.recorded.figures import first_word_waits, outcome_shares
 from benchmarks.recorded.results import Results, Run
 
-_COLOURS = {"right": "#009e73", "wrong": "#d55e00", "nothing": "#cccccc", "no answer yet": "#f0e442"}
+_COLOURS = {
+    "right": "#009e73",
+    "wrong": "#d55e00",
+    "nothing": "#cccccc",
+    "no answer yet": "#f0e442",
+}
 
 
 def plot(results: Results, path: Path) -> None:

@@ -101,7 +101,7 @@ def _edits(text: str, transactions: list[dict[str, Any]]) -> Iterator[Edit]:
         for number, transaction in enumerate(together):
             patches = tuple(Patch(*patch) for patch in transaction["patches"])
             first = patches[0]
-            repeated = len(commonprefix([text[first.start : first.end], first.inserted]))
+            repeated = len(commonprefix([text[first.start : first.end], first.inserted]))  # noqa: RUF071
             edit = Edit(second + number / len(together), patches, repeated)
             text = edit.applied_to(text)
             yield edit

@@ -32,12 +32,12 @@ class Batches:
         self._hold = None
         evaluate = Context.evaluate
 
-        def watched(context, tokens, start, scored):
+        def watched(context, tokens, start, scored, **how):
             hold = self._hold if self._hold and self._hold.index == len(self.seen) else None
             if hold:
                 hold.reached.set()
                 hold.released.wait(_PATIENCE_S)
-            scores = evaluate(context, tokens, start, scored)
+            scores = evaluate(context, tokens, start, scored, **how)
             self.seen.append(Batch(start, len(tokens), scores is not None))
             if hold:
                 hold.ended.set()

@@ -51,7 +51,7 @@ class Oracle:
         self.size, self.start, self.truth = len(vocabulary.data), len(prompt), truth
         self._guess, self.batches = guess, 0
 
-    def evaluate(self, tokens, start, scored):
+    def evaluate(self, tokens, start, scored, keeps_later):
         self.batches += 1
         ends = range(start + len(tokens) - scored + 1, start + len(tokens) + 1)
         return [np.eye(1, self.size, self.truth[end - self.start], np.float32)[0] for end in ends]

@@ -53,8 +53,8 @@ class LlamaBackend:
 
     async def uncached_tokens(self, requests: Sequence[Request]) -> list[int]:
         self._check_open()
-        prompts = [await self._encoder.encode(request) for request in requests]
-        return [self._decode_loop.uncached_tokens(prompt.tokens) for prompt in prompts]
+        prompts = [(await self._encoder.encode(each), each.may_shift) for each in requests]
+        return [self._decode_loop.uncached_tokens(p.tokens, may_shift=may) for p, may in prompts]
 
     async def render(self, request: Request) -> Rendering:
         self._check_open()

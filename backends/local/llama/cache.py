@@ -1,48 +1,48 @@
 """The KV cache: the live sequence, and the saved states of the last few cache keys."""
 
-from collections.abc import Sequence
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 
 from backends.local.llama.native import Context, KvState, Scores
+from backends.local.llama.reuse import HOLE, Span, reusable, shared_length
 
 # Scores are kept for this many positions near the cursor, so retyping a word needs no decoding.
 _LIVE_SCORES, _SAVED_SCORES = 32, 12
-# Restoring a saved state takes about as long as prefilling this many tokens.
-_RESTORE_COST = 4
+# Restoring a saved state, and shifting, take about as long as prefilling this many tokens.
+_RESTORE_COST, _SHIFT_COST = 4, 6
 # Each request looks through them all, and small ones would take days to reach the size limit.
 _MOST_SAVED, _MOST_SAVED_BYTES = 48, 512 * 2**20
-
-
-def shared_length(first: Sequence[int], second: Sequence[int]) -> int:
-    """The length of the common start. Slices compare in C, so halving beats a loop."""
-    low, high = 0, min(len(first), len(second))
-    if first[:high] == second[:high]:
-        return high
-    while high - low > 1:
-        middle = (low + high) // 2
-        if first[low:middle] == second[low:middle]:
-            low = middle
-        else:
-            high = middle
-    return low
+# Only the last few are searched for runs to shift.
+_SEARCHED = 2
 
 
 @dataclass
 class _Sequence:
     key: str = ""
+    # By position. What follows the first `HOLE` waits for the prefill to reach it.
     tokens: list[int] = field(default_factory=list)
+    # How many tokens at the start have never been shifted.
+    exact: int = 0
     # Maps a length n to the scores for the token after `tokens[:n]`.
     scores: dict[int, Scores] = field(default_factory=dict)
-
     # The length of the last prompt that somebody waited for.
     cursor: int = 0
 
     def copy(self, key: str) -> "_Sequence":
         return replace(self, key=key, tokens=list(self.tokens), scores=dict(self.scores))
 
+    def cached_length(self, tokens: list[int], *, may_shift: bool) -> int:
+        shared = shared_length(self.tokens, tokens)
+        return shared if may_shift else min(shared, self.exact)
+
     def keep_scores(self, count: int) -> None:
         for length in sorted(self.scores, key=lambda length: abs(length - self.cursor))[count:]:
             del self.scores[length]
+
+    def cut(self, length: int) -> None:
+        del self.tokens[length:]
+        self.exact = min(self.exact, length)
+        self.scores = {at: kept for at, kept in self.scores.items() if at <= length}
 
 
 @dataclass(frozen=True)
@@ -58,39 +58,47 @@ class _SavedState:
 class KvCache:
     """One sequence is live in the context. Others are saved in main memory, oldest first."""
 
-    def __init__(self, context: Context) -> None:
+    def __init__(self, context: Context, markers: Collection[int] = ()) -> None:
         self._context = context
+        self._markers = frozenset(markers)
         self._live = _Sequence()
         self._saved: dict[str, _SavedState] = {}
+        # The runs that the prefill has yet to reach. The next batch moves them into place.
+        self._spans: list[Span] = []
+        self.will_shift = False
 
-    def enter(self, key: str, tokens: list[int]) -> int:
-        """Makes live the state that holds most of `tokens`, and returns how many that is."""
-
-        def shared(saved: _SavedState) -> int:
-            return shared_length(saved.sequence.tokens, tokens)
-
-        best = max(self._saved.values(), key=shared, default=None)
+    def enter(self, key: str, tokens: list[int], *, may_shift: bool) -> None:
+        """Makes live the state that holds most of `tokens`."""
+        _, best = self._cheapest(tokens, may_shift=may_shift)
         self._saved.pop(key, None)
         if self._live.key != key and self._live.tokens:
             self._save()
         self._live.key = key
-        if best and shared(best) > self.cached_length(tokens) + _RESTORE_COST:
+        if best:
             restored = self._context.restore(best.state)
             self._live = best.sequence.copy(key) if restored else _Sequence(key)
-        return self.cached_length(tokens)
+        if not may_shift:
+            self._live.cut(self._live.exact)
+        self._spans = self._reusable(self._live, tokens) if may_shift else []
+        self.will_shift = bool(self._spans)
 
     def set_cursor(self, length: int) -> None:
         self._live.cursor = length
 
-    def uncached_tokens(self, tokens: list[int]) -> int:
+    def uncached_tokens(self, tokens: list[int], *, may_shift: bool) -> int:
         """An estimate, which any thread may ask for."""
-        sequences = [self._live, *(saved.sequence for saved in list(self._saved.values()))]
-        return len(tokens) - max(
-            shared_length(list(sequence.tokens), tokens) for sequence in sequences
-        )
+        return self._cheapest(tokens, may_shift=may_shift)[0]
 
     def cached_length(self, tokens: list[int]) -> int:
         return shared_length(self._live.tokens, tokens)
+
+    def cached_count(self, tokens: list[int]) -> int:
+        return self.cached_length(tokens) + sum(span.length for span in self._spans)
+
+    def gap(self, tokens: list[int]) -> range:
+        """The positions to evaluate next. There is at least one."""
+        start = min(self.cached_length(tokens), len(tokens) - 1)
+        return range(start, self._spans[0].new if self._spans else len(tokens))
 
     def scores_after(self, tokens: list[int]) -> Scores | None:
         scores = self._live.scores.get(len(tokens))
@@ -99,15 +107,44 @@ class KvCache:
     def evaluate(self, tokens: list[int], start: int, scored: int) -> bool:
         """Evaluates `tokens[start:]`, and keeps the scores after the last few. False if aborted."""
         live = self._live
-        del live.tokens[start:]
-        live.scores = {length: kept for length, kept in live.scores.items() if length <= start}
-        scores = self._context.evaluate(tokens[start:], start, scored)
-        if scores is None:
-            return False
-        live.tokens += tokens[start:]
-        live.keep_scores(_LIVE_SCORES - scored)
-        live.scores.update(enumerate(scores, len(tokens) - scored + 1))
-        return True
+        later = [(span.new, live.tokens[span.old : span.old + span.length]) for span in self._spans]
+        if self.will_shift:
+            self._context.shift(start, self._spans)
+            self._spans = [span._replace(old=span.new) for span in self._spans]
+            self.will_shift = False
+        live.cut(start)
+        scores = self._context.evaluate(tokens[start:], start, scored, keeps_later=bool(later))
+        if scores is not None:
+            live.tokens += tokens[start:]
+            live.exact = len(tokens) if live.exact == start else live.exact
+            live.keep_scores(_LIVE_SCORES - scored)
+            live.scores.update(enumerate(scores, len(tokens) - scored + 1))
+        for position, run in later:
+            live.tokens += [HOLE] * (position - len(live.tokens)) + run
+        self._spans = [span for span in self._spans if HOLE in live.tokens[: span.new]]
+        return scores is not None
+
+    def _cheapest(self, tokens: list[int], *, may_shift: bool) -> tuple[int, _SavedState | None]:
+        """The tokens that it lacks, and the saved state. None stands for the live one."""
+
+        def lacking(sequence: _Sequence, *, is_searched: bool) -> int:
+            spans = self._reusable(sequence, tokens) if is_searched and may_shift else []
+            shifted = max(sum(span.length for span in spans) - _SHIFT_COST, 0)
+            return len(tokens) - sequence.cached_length(tokens, may_shift=may_shift) - shifted
+
+        least, best = lacking(self._live, is_searched=True), None
+        for age, saved in enumerate(reversed([*self._saved.values()])):
+            if least <= _RESTORE_COST:
+                break
+            count = lacking(saved.sequence, is_searched=age < _SEARCHED and least > 32)
+            if count + _RESTORE_COST < least:
+                least, best = count + _RESTORE_COST, saved
+        return least, best
+
+    def _reusable(self, sequence: _Sequence, tokens: list[int]) -> list[Span]:
+        if not self._context.can_shift(len(tokens)):
+            return []
+        return reusable(list(sequence.tokens), tokens, self._markers)
 
     def _save(self) -> None:
         sequence = self._live.copy(self._live.key)

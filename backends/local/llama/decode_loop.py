@@ -7,12 +7,15 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from backends.interface import BackendError, Event, Finish, UnloadedError
-from backends.local.llama.cache import KvCache, shared_length
+from backends.local.llama.cache import KvCache
 from backends.local.llama.decoding import Decoding, NeedScores
 from backends.local.llama.drafting import Drafter
 from backends.local.llama.native import Context
+from backends.local.llama.reuse import shared_length
 
 log = logging.getLogger(__name__)
+
+_SHIFTING_CHUNK = 16
 
 
 @dataclass(frozen=True)
@@ -53,8 +56,8 @@ class DecodeLoop:
         self._thread = threading.Thread(target=self._work, name="decode loop", daemon=True)
         self._thread.start()
 
-    def uncached_tokens(self, tokens: list[int]) -> int:
-        return self._cache.uncached_tokens(tokens)
+    def uncached_tokens(self, tokens: list[int], *, may_shift: bool) -> int:
+        return self._cache.uncached_tokens(tokens, may_shift=may_shift)
 
     def submit(self, job: DecodeJob) -> None:
         with self._changed:
@@ -110,7 +113,8 @@ class DecodeLoop:
         decoding = job.decoding
         if self._entered is not job:
             wanted = decoding.tokens if job.steps else decoding.prompt
-            self._cache.enter(decoding.request.cache_key, wanted)
+            request = decoding.request
+            self._cache.enter(request.cache_key, wanted, may_shift=request.may_shift)
             self._entered = job
         job.steps = job.steps or self._begin(decoding)
         step = next(job.steps)
@@ -130,10 +134,12 @@ class DecodeLoop:
         return decoding.run(self._cache, self._drafter if request.max_tokens else None)
 
     def _evaluate(self, job: DecodeJob, need: NeedScores) -> None:
-        start = min(self._cache.cached_length(need.tokens), len(need.tokens) - 1)
-        uncached = len(need.tokens) - start
-        if uncached > self._chunk:
-            tokens, scored = need.tokens[: start + self._chunk], 0
+        gap, will_shift = self._cache.gap(need.tokens), self._cache.will_shift
+        start, uncached = gap.start, len(gap)
+        # A batch that shifts cannot be aborted, so it is short.
+        chunk = _SHIFTING_CHUNK if will_shift else self._chunk
+        if uncached > chunk or gap.stop < len(need.tokens):
+            tokens, scored = need.tokens[: start + min(uncached, chunk)], 0
         else:
             tokens, scored = need.tokens + need.draft, 1 + len(need.draft)
         is_prompt = uncached >= self._chunks.smallest
@@ -143,7 +149,7 @@ class DecodeLoop:
             if job is not self._next_job():
                 return
             self._context.resume()
-            self._abortable = None if must_finish else (job, tokens)
+            self._abortable = None if must_finish or will_shift else (job, tokens)
         started = time.perf_counter()
         try:
             finished = self._cache.evaluate(tokens, start, scored)

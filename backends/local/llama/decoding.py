@@ -44,7 +44,7 @@ class Decoding:
             raise BackendError("The prompt has no markers. Send a fill-in-the-middle prompt.")
 
     def run(self, cache: KvCache, drafter: Drafter | None) -> Iterator[Event | NeedScores]:
-        yield Usage(len(self.prompt), cache.cached_length(self.prompt))
+        yield Usage(len(self.prompt), cache.cached_count(self.prompt))
         # The typed bytes that were taken off the prompt, and that the model has yet to retype.
         pending = self._vocabulary.spell(self._healed)
         generated, is_fresh = 0, False

@@ -17,6 +17,7 @@ from llama_cpp._ggml import libggml, libggml_base_path
 from numpy.typing import NDArray
 
 from backends.local.llama.offload import Footprint
+from backends.local.llama.reuse import Span
 
 Scores = NDArray[np.float32]
 KvState = NDArray[np.uint8]
@@ -24,7 +25,11 @@ KvState = NDArray[np.uint8]
 # The most positions of one batch whose scores can be asked for.
 MAX_SCORED = 16
 
+# The KV cache grows by this many cells: the smallest usual prompt and its answer.
+_GROWTH = int(os.environ.get("X_CELLS", 1280))
 _ABORTED = 2
+# A batch cannot be decoded below positions that its sequence holds, so those wait in another.
+_LIVE, _PARKED, _MOVING = range(3)
 _DEDICATED_GPU, _INTEGRATED_GPU = 1, 2
 _recent_log: deque[str] = deque(maxlen=2000)
 
@@ -187,6 +192,7 @@ class Context:
         params = llama_cpp.llama_context_default_params()
         params.n_batch = params.n_ubatch = batch + MAX_SCORED
         params.n_outputs_max = MAX_SCORED
+        params.n_seq_max, params.kv_unified = 3, True
         params.n_threads = params.n_threads_batch = threads
         # On the CPU, flash attention makes batches about a tenth slower.
         is_on_gpu = model.gpu_layers > 0
@@ -201,18 +207,50 @@ class Context:
         # Any thread may raise it. The KV cache then grows when a prompt needs that.
         self.window = window
         self._model, self._params = model, params
-        self._allocate()
+        self._allocate(1)
+        self._is_shiftable = not is_on_gpu and llama_cpp.llama_memory_can_shift(self._memory)
         self._batch: Any = llama_cpp.llama_batch_init(params.n_batch, 0, 1)
 
-    def evaluate(self, tokens: Sequence[int], start: int, scored: int) -> list[Scores] | None:
+    def evaluate(
+        self, tokens: Sequence[int], start: int, scored: int, *, keeps_later: bool = False
+    ) -> list[Scores] | None:
         """Replaces the state from position `start` on with `tokens`.
 
         Returns the scores after each of the last `scored` tokens. If aborted, returns None and
-        leaves the state ending at `start`.
+        holds none of `tokens`. With `keeps_later`, the positions after them stay.
         """
+        if keeps_later:
+            self._move(_LIVE, _PARKED, start + len(tokens))
+        try:
+            return self._decode(tokens, start, scored)
+        finally:
+            if keeps_later:
+                self._move(_PARKED, _LIVE)
+
+    def can_shift(self, prompt_tokens: int) -> bool:
+        """A GPU prefills too fast to need it."""
+        return self._is_shiftable and prompt_tokens <= self._capacity
+
+    def shift(self, start: int, spans: Sequence[Span]) -> None:
+        """From position `start` on, keeps only the spans, in their new places.
+
+        The next batch rotates their keys, so it must follow at once and must not be aborted.
+        """
+        for span in spans:
+            self._move(_LIVE, _MOVING, span.old, span.old + span.length)
+            llama_cpp.llama_memory_seq_add(self._memory, _MOVING, -1, -1, span.new - span.old)
+            self._move(_MOVING, _PARKED)
         self._forget_from(start)
-        if start + len(tokens) > llama_cpp.llama_n_ctx(self._handle):
-            self._grow()
+        self._move(_PARKED, _LIVE)
+
+    def _move(self, source: int, target: int, start: int = -1, end: int = -1) -> None:
+        llama_cpp.llama_memory_seq_cp(self._memory, source, target, start, end)
+        llama_cpp.llama_memory_seq_rm(self._memory, source, start, end)
+
+    def _decode(self, tokens: Sequence[int], start: int, scored: int) -> list[Scores] | None:
+        self._forget_from(start)
+        if start + len(tokens) > self._capacity:
+            self._grow(start + len(tokens))
         batch = self._batch
         batch.n_tokens = len(tokens)
         first_scored = len(tokens) - scored
@@ -252,17 +290,20 @@ class Context:
         llama_cpp.llama_batch_free(self._batch)
         llama_cpp.llama_free(self._handle)
 
-    def _allocate(self) -> None:
-        self._params.n_ctx = self.window
+    def _allocate(self, needed: int) -> None:
+        # A shift rotates every cell, used or not. A GPU's memory has to be claimed at the start.
+        wanted = self.window if self._model.gpu_layers else -(-needed // _GROWTH) * _GROWTH
+        self._params.n_ctx = min(wanted, self.window)
         handle = llama_cpp.llama_init_from_model(self._model.handle, self._params)
         if not handle:
             raise _logged_failure("no memory for the KV cache")
         self._handle = handle
+        self._capacity: int = llama_cpp.llama_n_ctx(handle)
         self._memory: Any = llama_cpp.llama_get_memory(handle)
 
-    def _grow(self) -> None:
+    def _grow(self, needed: int) -> None:
         state, outgrown = self.save(), self._handle
-        self._allocate()
+        self._allocate(needed)
         llama_cpp.llama_free(outgrown)
         if not self.restore(state):
             raise NativeError("the state does not fit the larger KV cache")

@@ -1,0 +1,93 @@
+"""Which runs of an old prompt's KV cache can be shifted into a new prompt.
+
+A shifted token keeps what it saw in its old place. That is close enough after a short move, and
+spares most of the prefill.
+"""
+
+import os
+from bisect import bisect_right
+from collections.abc import Collection, Sequence
+from typing import NamedTuple
+
+# Stands for a position that the cache holds nothing for.
+HOLE = -1
+
+# A shorter run saves less than the batch that it splits in two costs.
+_SHORTEST = int(os.environ.get("X_SHORT", 8))
+# The tokens next to a marker tell the model where the gap is, so they are prefilled anew.
+_BEFORE_MARKER = int(os.environ.get("X_BEFORE", 6))
+_AFTER_MARKER = int(os.environ.get("X_AFTER", 6))
+# Repetitive text has many places to start from.
+_MOST_STARTS = 8
+
+
+class Span(NamedTuple):
+    new: int
+    old: int
+    length: int
+
+
+def shared_length(first: Sequence[int], second: Sequence[int]) -> int:
+    """The length of the common start. Slices compare in C, so halving beats a loop."""
+    low, high = 0, min(len(first), len(second))
+    if first[:high] == second[:high]:
+        return high
+    while high - low > 1:
+        middle = (low + high) // 2
+        if first[low:middle] == second[low:middle]:
+            low = middle
+        else:
+            high = middle
+    return low
+
+
+def reusable(old: list[int], new: list[int], markers: Collection[int]) -> list[Span]:
+    """Past their common start, in the new order. Nothing after the last marker is reused."""
+    start = shared_length(old, new)
+    stops = [index for index in range(start, len(new)) if new[index] in markers]
+    if not stops or len(old) - start < _SHORTEST:
+        return []
+    free = [HOLE] * start + old[start:]
+    places: dict[tuple[int, ...], list[int]] = {}
+    for index in range(start, len(old) - _SHORTEST + 1):
+        places.setdefault(tuple(old[index : index + _SHORTEST]), []).append(index)
+
+    # The shift takes effect with a batch, so there has to be one.
+    spans, index = [], start + 1
+    while index < stops[-1]:
+        if new[index] in markers:
+            index += 1
+            continue
+        end = stops[bisect_right(stops, index)]
+        wanted = new[index:end]
+        starts = places.get(tuple(wanted[:_SHORTEST]), [])
+        runs = (
+            (shared_length(free[at : at + len(wanted)], wanted), at) for at in starts[:_MOST_STARTS]
+        )
+        length, at = max(runs, key=lambda run: run[0], default=(0, 0))
+        if length < _SHORTEST:
+            index += 1
+            continue
+        span = _away_from_new_markers(Span(index, at, length), old, new, markers)
+        if span.length >= _SHORTEST:
+            spans.append(span)
+            free[span.old : span.old + span.length] = [HOLE] * span.length
+        index += length
+    return spans
+
+
+def _away_from_new_markers(
+    span: Span, old: list[int], new: list[int], markers: Collection[int]
+) -> Span:
+    """A token that has the same marker beside it as before needs no prefill."""
+    start, old_start, end = span.new, span.old, span.new + span.length
+    if new[start - 1] in markers and old[old_start - 1] != new[start - 1]:
+        start, old_start = start + _AFTER_MARKER, old_start + _AFTER_MARKER
+    follower = old[span.old + span.length : span.old + span.length + 1]
+    if new[end] in markers and follower != [new[end]] and end < _last_marker(new, markers):
+        end -= _BEFORE_MARKER
+    return Span(start, old_start, end - start)
+
+
+def _last_marker(tokens: list[int], markers: Collection[int]) -> int:
+    return next(index for index in reversed(range(len(tokens))) if tokens[index] in markers)

@@ -1,0 +1,72 @@
+"""After a move, the KV cache is shifted instead of prefilled again."""
+
+import asyncio
+
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from backends.local.llama.reuse import HOLE, reusable, shared_length
+from harness.backend import (
+    ask,
+    ask_cold,
+    assert_same_but_for_near_ties,
+    loaded,
+    python_file,
+    qwen_request,
+)
+from tests.support.mutation import FUZZ
+
+LINES = python_file(60).splitlines(keepends=True)
+
+
+def at_line(line, first=0, **more):
+    above, below = "".join(LINES[first:line]), "".join(LINES[line:])
+    return qwen_request(above, below, "    retur", **{"may_shift": True, **more})
+
+
+runs = st.lists(st.sampled_from([[0], [1], [HOLE], [2] * 9, [*range(3, 30)], [*range(20, 50)]]))
+
+
+@given(runs, runs)
+def test_spans_hold_the_same_tokens_and_share_none(old_runs, new_runs):
+    old = [token for run in old_runs for token in run]
+    new = [token for run in new_runs for token in run if token != HOLE] + [1, 7]
+    spans = reusable(old, new, {0, 1})
+    targets = [span.new + index for span in spans for index in range(span.length)]
+    sources = [span.old + index for span in spans for index in range(span.length)]
+    assert [new[at] for at in targets] == [old[at] for at in sources]
+    assert (targets, len(sources)) == (sorted({*targets}), len({*sources}))
+    assert all(shared_length(old, new) < at < len(new) - 2 for at in targets)
+    assert not {new[at] for at in targets} & {0, 1}
+
+
+async def test_a_short_move_prefills_little(backend):
+    cold = await ask(backend, at_line(30))
+    for line, first in ((33, 0), (28, 0), (29, 5)):
+        assert 0 < (await ask(backend, at_line(line, first))).new_tokens < cold.new_tokens / 8
+
+
+@settings(max_examples=15 * FUZZ)
+@given(
+    st.lists(st.tuples(st.integers(5, 55), st.integers(0, 5), st.sampled_from("ab")), max_size=4)
+)
+def test_an_exact_request_forgets_what_was_shifted(tiny_model, moves):
+    with loaded(tiny_model) as backend:
+        for line, first, key in [(30, 0, "a"), *moves, (32, 1, "a")]:
+            asyncio.run(ask(backend, at_line(line, first, cache_key=key)))
+        exact = at_line(32, 1, may_shift=False)
+        cold = asyncio.run(ask_cold(tiny_model, exact))
+        assert_same_but_for_near_ties(asyncio.run(ask(backend, exact)), cold)
+
+
+async def test_a_shifted_suffix_still_informs_a_real_model(real_model):
+    """The name is only in the suffix, whose keys are of no use unless they were rotated."""
+    below = f"\n\n{python_file(15)}def zorble_quux(items):\n    return len(items)\n"
+    above = python_file(40).replace("get_", "put_")
+    with loaded(real_model, threads=2) as backend:
+        cold, moved = [
+            await ask(backend, qwen_request(text, below, "count = zor", may_shift=True))
+            for text in (above, above[len(above) // 2 :])
+        ]
+    assert moved.new_tokens < cold.new_tokens / 8
+    assert b"".join(moved.pieces).startswith(b"ble_quux")
