@@ -6,9 +6,10 @@ from dataclasses import replace
 
 from backends.interface import Backend, BackendError, ModelInfo, Rendering
 from completion.inline import lookup, scope
-from completion.inline.cache import Hit, SuggestionCache
+from completion.inline.cached import CachedCompleter
 from completion.inline.completer import Job, ModelCompleter
 from completion.inline.debounce import Debounce
+from completion.inline.prefetch import Prefetcher
 from completion.prompt.anchored import AnchoredPrompt
 from completion.prompt.builder import PromptBuilder
 from completion.prompt.formats import format_of
@@ -24,8 +25,9 @@ class CompletionService:
     def __init__(self, backend: Backend) -> None:
         self.backend = backend
         self._prompts = PromptBuilder(backend)
-        self._completer = ModelCompleter(backend)
-        self._cache = SuggestionCache()
+        model_completer = ModelCompleter(backend)
+        self._completer = CachedCompleter(model_completer)
+        self._prefetcher = Prefetcher(backend, self._prompts, model_completer, self._completer)
         self._debounce = Debounce()
 
     async def check(self, options: Options) -> ModelInfo:
@@ -61,8 +63,10 @@ class CompletionService:
             return timed(lookup.complete(snapshot))
         if invoked:
             prompt = await self._best_prompt(snapshot, model)
-            job = Job(prompt.full, snapshot.cursor, model, snapshot.options, is_invoked=True)
-            return timed(await self._generate(job, prompt, with_alternatives=with_alternatives))
+            exact = replace(prompt.full, may_shift=False)
+            job = Job(exact, snapshot.cursor, model, snapshot.options, is_invoked=True)
+            best = await self._completer.generate(job, prompt, with_alternatives=with_alternatives)
+            return timed(best)
         publish = on_update and (lambda result: on_update(timed(result)))
         return timed(await self._while_typing(snapshot, model, publish))
 
@@ -73,101 +77,28 @@ class CompletionService:
         on_update: OnUpdate | None = None,
     ) -> None:
         """Work for idle time, which ends. `on_update` gets a result that corrects `shown`."""
-        if snapshot.exclusion or not snapshot.options.auto_trigger:
-            return
-        snapshot = await snapshot.workspace.refreshed(snapshot, patience_s=0)
-        model = await self.backend.describe()
-        prompt = await self._prompts.prompt_at(snapshot, model)
-        if shown and shown.suggestion and not shown.is_unfinished and not model.is_shared:
-            await self._prefetch_at(scope.after_accepting(shown.suggestion, snapshot), model)
-        if not shown and prompt.anchor.short:
-            await self._completer.prefill(await self._prompts.soonest(prompt))
-        # Context that changed with every line would never be prefilled to its end.
-        held = prompt.full if prompt.context.names is not None else None
-        if held:
-            await self._completer.prefill(held)
-        snapshot = await snapshot.workspace.refreshed(snapshot)
-        prompt = await self._prompts.with_fresh_context(snapshot, model, invoked=False)
-        if prompt.full != held:
-            await self._completer.prefill(prompt.full)
-        if shown and shown.request and shown.request.segments != prompt.full.segments:
-            request = replace(prompt.full, background=True)
-            job = Job(request, snapshot.cursor, model, snapshot.options)
-            better = await self._generate(job, prompt)
-            if on_update:
-                on_update(better)
+        if not snapshot.exclusion and snapshot.options.auto_trigger:
+            await self._prefetcher.run(snapshot, shown, on_update)
 
     async def _while_typing(
         self, snapshot: Snapshot, model: ModelInfo, on_update: OnUpdate | None
     ) -> CompletionResult:
         prompt = await self._prompts.prompt_at(snapshot, model)
         job = Job(prompt.full, snapshot.cursor, model, snapshot.options)
-        hit = self._cached(job, prompt)
+        hit = self._completer.cached(job, prompt)
         if hit:
             is_best = hit.is_typed_through or hit.job == job
             if is_best or hit.job.request == await self._prompts.soonest(prompt):
-                return await self._grown(hit, on_update)
-        await asyncio.sleep(self._debounce.wait_s(snapshot.options, time.monotonic()))
+                return await self._completer.grow(hit, on_update)
+        is_deleting = bool(snapshot.edits and not snapshot.edits[-1].inserted)
+        await asyncio.sleep(
+            self._debounce.wait_s(snapshot.options, time.monotonic(), is_deleting=is_deleting)
+        )
         started = time.perf_counter()
         job = replace(job, request=await self._prompts.soonest(prompt))
-        result = await self._generate(job, prompt, on_update)
+        result = await self._completer.generate(job, prompt, on_update)
         self._debounce.answered(time.perf_counter() - started)
         return result
-
-    async def _grown(self, hit: Hit, on_update: OnUpdate | None) -> CompletionResult:
-        """What is on screen stays. Typing part of it may have made the model sure of more."""
-        job, shown = hit.job, hit.result
-        may_grow = shown.is_unfinished and (hit.is_typed_through or shown.finish_reason == "time")
-        if not (on_update and may_grow) or job.model.is_shared:
-            return shown
-        on_update(shown)
-
-        def adds_to_it(result: CompletionResult) -> bool:
-            return result.draft.text.startswith(shown.draft.text.rstrip())
-
-        def on_growth(result: CompletionResult) -> None:
-            if adds_to_it(result):
-                self._cache.put(job, result)
-                on_update(result)
-
-        result = await self._completer.complete(job, on_growth)
-        if not adds_to_it(result):
-            return shown
-        self._cache.put(job, result)
-        return result
-
-    def _cached(self, job: Job, prompt: AnchoredPrompt) -> Hit | None:
-        jobs = (replace(job, request=prompt.request(variant)) for variant in prompt.variants)
-        return next(filter(None, map(self._cache.get, jobs)), None)
-
-    async def _generate(
-        self,
-        job: Job,
-        prompt: AnchoredPrompt,
-        on_update: OnUpdate | None = None,
-        *,
-        with_alternatives: bool = False,
-    ) -> CompletionResult:
-        def on_growth(result: CompletionResult) -> None:
-            self._cache.put(job, result)
-            if on_update:
-                on_update(result)
-
-        result = await self._completer.complete(
-            job, on_update and on_growth, with_alternatives=with_alternatives
-        )
-        if job.request.segments == prompt.full.segments:
-            for worse in prompt.variants[1:]:
-                self._cache.forget(replace(job, request=prompt.request(worse)))
-        self._cache.put(job, result)
-        return result
-
-    async def _prefetch_at(self, snapshot: Snapshot, model: ModelInfo) -> None:
-        prompt = await self._prompts.prompt_at(snapshot, model)
-        job = Job(prompt.full, snapshot.cursor, model, snapshot.options)
-        if not self._cached(job, prompt):
-            request = replace(await self._prompts.soonest(prompt), background=True)
-            await self._generate(replace(job, request=request), prompt)
 
     async def _best_prompt(self, snapshot: Snapshot, model: ModelInfo) -> AnchoredPrompt:
         snapshot.workspace.repository.mark_stale()

@@ -4,7 +4,7 @@ import math
 
 from completion.types import Options
 
-_LONGEST_S = 0.1
+_LONGEST_S, _AFTER_DELETING_S = 0.1, 0.15
 
 
 class Debounce:
@@ -14,9 +14,12 @@ class Debounce:
         self._cost_s = 0.0
         self._unanswered_at = -math.inf
 
-    def wait_s(self, options: Options, now: float) -> float:
+    def wait_s(self, options: Options, now: float, *, is_deleting: bool = False) -> float:
         if options.debounce_ms is not None:
             return options.debounce_ms / 1000
+        # One deletion is mostly followed by another.
+        if is_deleting:
+            return min(self._cost_s, _AFTER_DELETING_S)
         gap_s, self._unanswered_at = now - self._unanswered_at, now
         longest_s = min(self._cost_s / 3, _LONGEST_S)
         return longest_s if gap_s < longest_s else 0.0

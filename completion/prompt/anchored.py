@@ -109,7 +109,9 @@ class AnchoredPrompt:
         form = self.config.fim_format
         stops = (*form.frame_markers, *form.file_markers, *form.ends)
         max_tokens = self.config.max_tokens
-        return Request(variant.segments, self.typed, variant.cache_key, max_tokens, stops)
+        return Request(
+            variant.segments, self.typed, variant.cache_key, max_tokens, stops, may_shift=True
+        )
 
     @property
     def full(self) -> Request:

@@ -23,7 +23,7 @@ _OTHERS_SHARE, _OWN_SHARE = 0.3, 0.08
 async def new_anchor(
     backend: Backend, config: PromptConfig, snapshot: Snapshot, last: Anchor | None
 ) -> tuple[Anchor, Text]:
-    """With the text typed after it. `last` is one in the same file, whose first line is kept."""
+    """With the text typed after it. The first and last lines of `last`, in that file, stay."""
     cursor, has_context = snapshot.cursor, config.cross_file
     has_others = has_context and snapshot.may_have_other_files
     # One more for the opening token that some models want.
@@ -41,7 +41,7 @@ async def new_anchor(
     # The line's closers stay out, since the user will type over them.
     only_closers = not cursor.has_text_after and is_auto_closed(cursor.line_after)
     below = cursor.after[len(cursor.line_after) :] if only_closers else cursor.after
-    suffix = await fit(backend, below, int(file_budget * config.suffix_share), cut="end")
+    suffix = await _suffix(backend, below, int(file_budget * config.suffix_share), last)
     prefix_budget = file_budget - suffix.tokens if config.suffix_share < 1 else 0
     prefix = await _prefix(backend, above, prefix_budget, last)
     # SentencePiece's leading space may cost a token more than was counted.
@@ -77,9 +77,18 @@ async def _prefix(backend: Backend, above: str, budget: int, last: Anchor | None
         return full
     kept = last.parts.prefix.text[:200] if last else ""
     start = full.text.find(kept) if kept else -1
-    if 0 <= start <= len(full.text) // 2:
+    if 0 <= start <= 0.7 * len(full.text):
         return await fit(backend, full.text[start:], budget, cut="start")
     return await fit(backend, full.text, int(budget * _FRESH_PREFIX_SHARE), cut="start")
+
+
+async def _suffix(backend: Backend, below: str, budget: int, last: Anchor | None) -> Window:
+    full = await fit(backend, below, budget, cut="end")
+    kept = last.parts.suffix.text[-200:] if last else ""
+    start = full.text.rfind(kept) if kept and full.text != below else -1
+    if start >= 0 and start + len(kept) >= len(full.text) // 2:
+        return await fit(backend, full.text[: start + len(kept)], budget, cut="end")
+    return full
 
 
 def _last_words(line: str) -> str:
