@@ -97,7 +97,7 @@ class Settings(BaseModel):
     """Whether the prompt may hold parts of other files, and far parts of this one."""
 
     min_confidence: Share = 0.15
-    """While typing, suggestions that the model is less sure of are not shown. 0 shows all."""
+    """While typing, a suggestion ends at the word where the model gets less sure. 0 shows all."""
 
     exclude: Names = ()
     """Gitignore patterns for files that get no suggestions and never enter a prompt."""
