@@ -1,5 +1,6 @@
 """The index at 1,000 and 10,000 files: time, memory and lookups. It needs no model."""
 
+import asyncio
 import random
 import re
 import subprocess
@@ -11,12 +12,13 @@ from pathlib import Path
 from unittest.mock import patch
 
 import psutil
-from completion.context.library import Library, Room
 
 from benchmarks.common import percentile, print_table
 from benchmarks.corpus import PACKAGES, passages
+from completion.context.select import Room, select
 from completion.text.cursor import CursorContext
-from completion.workspace.index import Index
+from completion.workspace.index import NameIndex
+from harness.completer import Completer
 from harness.options import OPTIONS
 from harness.running import progress
 
@@ -41,16 +43,16 @@ def measure(root: Path) -> str:
         for path in p.sources(300)[:4]
         for line in passages(p, path, 1, rng)[:10]
     ]
-    process, library = psutil.Process(), Library(root)
+    process, completer = psutil.Process(), Completer(None, OPTIONS, root, cross_file=True)
     resident, started = process.memory_info().rss, time.perf_counter()
-    library.scan()
+    asyncio.run(completer.index(CursorContext.in_text("", 0, "new", "python")))
     built_s, lookups, searches = time.perf_counter() - started, [], []
-    with patch.object(Index, "best", timed(Index.best, lookups)):
+    with patch.object(NameIndex, "best", timed(NameIndex.best, lookups)):
         for line in lines:
             cursor = CursorContext.in_text(
                 line.before + line.after, len(line.before), "new", line.package.language
             )
-            timed(library.search, searches)(cursor, [], OPTIONS, Room(750, 1500, 500))
+            timed(select, searches)(completer.snapshot(cursor), Room(750, 1500, 500))
     megabytes = (process.memory_info().rss - resident) / 1e6
     spreads = (f"{percentile(ms, 50):.1f} / {percentile(ms, 95):.1f}" for ms in (lookups, searches))
     return "|".join([f"{built_s:.1f}", f"{megabytes:.0f}", *spreads])

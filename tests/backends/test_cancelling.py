@@ -101,7 +101,7 @@ async def test_a_closed_backend_refuses_work(backend):
 
 
 async def test_a_native_failure_ends_only_its_own_request(backend, monkeypatch, tiny_model):
-    def fail(*_):
+    def fail(*_, **_how):
         raise NativeError("decoding failed with status -3")
 
     with monkeypatch.context() as patch:
