@@ -54,7 +54,8 @@ class Candidate:
         """The part that can be shown now, if it has grown."""
         so_far = copy(self.output)
         so_far.end("time")
-        draft = unfinished.committable(unfinished.without_last_word(so_far.draft), self._cursor)
+        words = unfinished.whole_words(so_far.draft, self._cursor)
+        draft = unfinished.committable(words, self._cursor)
         old = self._committed.text.rstrip()
         if not draft or not draft.text.startswith(old) or not draft.text[len(old) :].strip():
             return None

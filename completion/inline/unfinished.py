@@ -11,10 +11,19 @@ from completion.types import Suggestion
 # A start that may turn out to be a chat answer, and an end that may turn out to be a loop.
 _MAY_BE_CHAT = re.compile(r"\s*(?:`|(?:Sure|Certainly|Of|Here|I|The)\b)")
 _MAY_STUTTER = re.compile(r"(.{1,60}?)\1{2}\Z")
+_NEARBY = 12_000
 
 
 def without_last_word(draft: Suggestion) -> Suggestion:
     return draft.until(len(re.sub(r"(?<!\w)\w+\Z", "", draft.text)))
+
+
+def whole_words(draft: Suggestion, cursor: CursorContext) -> Suggestion:
+    """Only the next token ends a word, unless the file has it and nothing longer like it."""
+    word = re.split(r"\W", cursor.line_before[-80:] + draft.text[-80:])[-1]
+    nearby = f"{cursor.above[-_NEARBY:]}\n{cursor.after[:_NEARBY]}"
+    endings = set(re.findall(rf"{word}(?<!\w{word})(\w*)", nearby)) if word else {""}
+    return draft if endings == {""} else without_last_word(draft)
 
 
 def committable(draft: Suggestion, cursor: CursorContext) -> Suggestion | None:

@@ -27,3 +27,21 @@ async def test_the_real_model_finishes_a_word(start_editor, real_model):
     await editor.until(state="ready")
     completed = await editor.open("def add(a, b):\n    retur‸\n").completed(invoked=False)
     assert completed == "def add(a, b):\n    return a + b‸\n"
+
+
+async def test_a_client_that_opts_in_sees_the_suggestion_grow(start_editor, real_model):
+    drawn = "def area(width, height):\n    ‸\n"
+    growing = await start_editor("--model", real_model, experimental={"infilldUpdates": True})
+    buffer = growing.open(drawn)
+    first = await buffer.ask(invoked=False)
+    await growing.until(busy=False)
+    updates = growing.client.calls("infilld/didUpdateSuggestion")
+    texts = [items[0]["insertText"] for items in (first, *(each["items"] for each in updates))]
+    assert (texts[0], texts[-1]) == ("return", "return width * height")
+    assert updates[-1]["textDocument"] == {"uri": buffer.uri, "version": 1}
+    assert updates[-1]["position"] == buffer.place["position"]
+
+    plain = await start_editor("--model", real_model)
+    assert (await plain.open(drawn).ask(invoked=False))[0]["insertText"] == texts[-1]
+    await plain.until(busy=False)
+    assert plain.client.calls("infilld/didUpdateSuggestion") == []
