@@ -39,8 +39,8 @@ async def stages(document, script, **options):
 
 
 async def test_whole_words_are_shown_as_they_are_decoded():
-    shown = await stages("x = ‸", "max¦_len¦ if¦ count")
-    assert shown == ["x = max_len", "x = max_len if", "x = max_len if count"]
+    shown = await stages("x = ‸", "max¦_len¦ or¦ count")
+    assert shown == ["x = max_len", "x = max_len or", "x = max_len or count"]
 
 
 async def test_a_word_that_the_file_has_whole_is_shown_before_the_next_token():
