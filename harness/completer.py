@@ -14,9 +14,7 @@ class Completer:
         )
         self.options = replace(options, **changes)
         self.service = CompletionService(backend)
-        self.workspace = Workspace(root, is_editors_folder=True)
-        if root is None:
-            self.workspace.name = name
+        self.workspace = Workspace(root, is_editors_folder=True, name=name)
 
     def snapshot(self, cursor):
         policy = ReadPolicy(self.workspace.root, [self.exclusions])

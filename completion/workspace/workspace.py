@@ -31,9 +31,11 @@ class OpenFile:
 
 
 class Workspace:
-    def __init__(self, root: Path | None = None, *, is_editors_folder: bool = False) -> None:
+    def __init__(
+        self, root: Path | None = None, *, is_editors_folder: bool = False, name: str = "workspace"
+    ) -> None:
         self.root = root
-        self.name = root.name if root else "workspace"
+        self.name = root.name if root else name
         # Whether the editor reports changes on disk.
         self.is_watched = False
         self._log = EditLog()

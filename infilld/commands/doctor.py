@@ -112,9 +112,8 @@ async def _check_model(findings: _Findings, resolved: Resolved, flags: Flags) ->
     if model.warning and model.warning != advice.for_unused_gpu():
         findings.warn("model", model.warning)
     cursor = CursorContext.in_text(_SAMPLE, len(_SAMPLE), "add.py", "python")
-    answer = await completions.complete(
-        Workspace().snapshot(cursor, options, ReadPolicy()), invoked=True
-    )
+    snapshot = Workspace(name="doctor").snapshot(cursor, options, ReadPolicy())
+    answer = await completions.complete(snapshot, invoked=True)
     if answer.suggestion:
         line = f"retur{answer.suggestion.text}"
         findings.ok("completion", f"'retur' became {line!r} in {answer.cost.ms:.0f} ms")

@@ -28,6 +28,7 @@ async def rest_in(editor, text, name="main.py"):
 
 
 async def test_the_prompt_is_read_while_the_caret_rests_and_kept_after_a_switch(editor):
+    editor.configure(cross_file=False)
     first = await rest_in(editor, TEXT)
     second = await rest_in(editor, f"# Another\n{TEXT}", "other.py")
     assert (await unread_tokens(second), await unread_tokens(first)) == (0, 0)
