@@ -95,6 +95,40 @@ async def own_time(root: Path, output: Path) -> None:
     print_table(("Document", "A key, ms", "After a jump", "Invoked"), rows)
 
 
+async def median_key(buffer: Buffer, place: dict[str, int]) -> str:
+    return (
+        f"{median([await timed_request(buffer, place, key, invoked=False) for key in _TYPED]):.1f}"
+    )
+
+
+async def growth(root: Path, output: Path) -> None:
+    """Texts in which a key's cost could grow faster than the text."""
+    rows = []
+    async with window(root, "--replay", output, debounce_ms=0) as editor:
+        for name, unit in (("in one line", "("), ("one to a line", "(\n")):
+            for count in (750, 7500):
+                buffer = editor.open(unit * count, f"{len(rows)}.py")
+                place = buffer.position(len(buffer.text))
+                rows.append((f"{count} unclosed brackets, {name}", await median_key(buffer, place)))
+        for count in (200, 2000):
+            uris = [f"cell:{count}-{n}" for n in range(count)]
+            cells = [
+                {"uri": uri, "languageId": "python", "version": 1, "text": "a"} for uri in uris
+            ]
+            notebook = {
+                "uri": (root / f"{count}.ipynb").as_uri(),
+                "version": 1,
+                "notebookType": "jupyter-notebook",
+                "cells": [{"kind": 2, "document": uri} for uri in uris],
+            }
+            opened = {"notebookDocument": notebook, "cellTextDocuments": cells}
+            editor.client.notify("notebookDocument/didOpen", opened)
+            buffer.uri = uris[count // 2]
+            place = {"line": 0, "character": 1}
+            rows.append((f"A notebook of {count} cells", await median_key(buffer, place)))
+    print_table(("Document", "A key, ms"), rows)
+
+
 async def opening(root: Path, output: Path, megabytes: int) -> tuple[object, ...]:
     async with window(root, "--replay", output) as editor:
         buffer = editor.open("‸" + f"x = {'1' * 59}\n" * (megabytes << 14))
@@ -111,6 +145,7 @@ async def main() -> None:
         output.write_text(_MODEL_SAYS)
         async with private_engine():
             await own_time(root, output)
+            await growth(root, output)
             rows = [await opening(root, output, megabytes) for megabytes in (5, 64, 120, 400)]
     print_table(("Document", "Is", "From opening to the answer, s", "Peak memory, MB"), rows)
 

@@ -15,6 +15,9 @@ from lsp.documents.encodings import Encoding
 from lsp.documents.text import ChunkedText
 from lsp.documents.uris import file_path, files_shown_by, identity, name_of
 
+# A cell's context: the notebook's first cells, which hold its imports, and so many on each side.
+_FIRST_CELLS, _NEAR_CELLS = 5, 50
+
 
 class Documents:
     def __init__(self, encoding: Encoding, folder_uris: Iterable[str]) -> None:
@@ -115,8 +118,11 @@ class Documents:
             return [str(other.text) for other in cells if other.language_id == cell.language_id]
 
         index = order.index(cell.uri)
-        above = "".join(f"{code}\n\n" for code in code_of(order[:index]))
-        below = "".join(f"\n\n{code}" for code in code_of(order[index + 1 :]))
+        first = min(_FIRST_CELLS, index)
+        earlier = order[:first] + order[max(index - _NEAR_CELLS, first) : index]
+        later = order[index + 1 : index + 1 + _NEAR_CELLS]
+        above = "".join(f"{code}\n\n" for code in code_of(earlier))
+        below = "".join(f"\n\n{code}" for code in code_of(later))
         return replace(cell, above=above, below=below)
 
     def _located(self, document: Document) -> Document:
