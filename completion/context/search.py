@@ -79,5 +79,5 @@ def _is_usable(path: str, snapshot: Snapshot) -> bool:
 def _family(language_id: str) -> str:
     """Languages that use each other's names."""
     language_id = canonical_id(language_id)
-    is_script = "script" in language_id.replace("shellscript", "") or language_id == "vue"
+    is_script = language_id.startswith(("javascript", "typescript", "vue", "svelte", "astro"))
     return "javascript" if is_script else language_id.replace("cpp", "c")

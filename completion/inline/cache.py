@@ -50,4 +50,5 @@ class SuggestionCache:
 
 
 def _key_of(job: Job) -> tuple[object, ...]:
-    return job.request.segments, job.model, job.options, job.cursor.language_id
+    cursor = job.cursor
+    return job.request.segments, job.model, job.options, cursor.language_id, cursor.indent_unit

@@ -4,13 +4,16 @@ import re
 from dataclasses import replace
 
 from completion.postprocess import clean
-from completion.text.brackets import Opener, scan
+from completion.postprocess.stop.repeat_of_entry import entries_near, entry_of
 from completion.text.cursor import CursorContext
+from completion.text.delimiters import Opener
+from completion.text.lines import indentation
 from completion.types import Suggestion
 
 # A start that may turn out to be a chat answer, and an end that may turn out to be a loop.
 _MAY_BE_CHAT = re.compile(r"\s*(?:`|(?:Sure|Certainly|Of|Here|I|The)\b)")
 _MAY_STUTTER = re.compile(r"(.{1,60}?)\1{2}\Z")
+_SPAN_LINES = ("block", "element")
 _NEARBY = 12_000
 
 
@@ -33,8 +36,12 @@ def committable(draft: Suggestion, cursor: CursorContext) -> Suggestion | None:
         may_repeat = last in (*earlier, *cursor.lines_above, *cursor.lines_below[:3])
     else:
         may_repeat = cursor.next_line.startswith(last)
+    entries = entries_near(cursor, indentation(last))
+    may_repeat = may_repeat or any(entry.startswith(entry_of(last)) for entry in entries)
     if may_repeat or _MAY_STUTTER.search(draft.text[-180:]) or _MAY_BE_CHAT.match(draft.text):
         return None
+    # It may be the start of `<think>`.
+    draft = draft.until(len(re.sub(r"</?\Z", "", draft.text)))
     # Its closer would have to move with each word.
     opener = next(iter(_left_open(draft, cursor)), None)
     if opener and draft.text[: opener.position].strip():
@@ -52,7 +59,10 @@ def fitted(draft: Suggestion, cursor: CursorContext, *, is_unfinished: bool) -> 
 
 def _left_open(draft: Suggestion, cursor: CursorContext) -> list[Opener]:
     """By the draft's own last line, unless that is whole."""
-    nesting, line_start = cursor.nesting, draft.text.rfind("\n")
-    own = [o for o in scan(draft.text, cursor.language, nesting.open).open if o not in nesting.open]
-    unclosed = own[nesting.has_spare_closer :]
-    return [o for o in unclosed if o.position > line_start and o.closer != "\n"]
+    line_start = draft.text.rfind("\n")
+    return [
+        opener
+        for opener in cursor.nesting.unclosed(draft.text)
+        if opener.position > line_start and opener.kind not in _SPAN_LINES and opener.closer != "\n"
+        if not opener.is_verbatim
+    ]

@@ -41,6 +41,8 @@ class CursorContext:
     aliases: tuple[Path, ...] = ()
     # The file's start, where `before` does not reach it.
     far_head: str = ""
+    # One level of indentation in the editor's settings, if it has told them.
+    indent_unit: str = ""
 
     @classmethod
     def in_text(cls, text: Source, offset: int, path: str, language_id: str) -> "CursorContext":

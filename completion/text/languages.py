@@ -1,113 +1,188 @@
-"""What little we need to know of each language's comments and strings."""
+"""Each language: its names in the editors, its lexer, and the little that no lexer tells."""
 
+import re
 from dataclasses import dataclass, replace
+from functools import cache, lru_cache
+from typing import Literal
+
+from pygments.lexers import get_all_lexers
+
+from completion.text import blocks
+from completion.text.blocks import Block
 
 
-@dataclass(frozen=True)
+@dataclass(frozen=True, eq=False)
 class Language:
     line_comment: str | None = None
     block_comment: tuple[str, str] | None = None
-    # Quotes that end with their line, and quotes that may span lines.
-    quotes: tuple[str, ...] = ('"', "'")
-    long_quotes: tuple[str, ...] = ()
-    # A pattern for literals whose brackets and quotes mean nothing.
-    opaque: str | None = None
-    # A quote, and what begins code inside it.
-    interpolation: tuple[str, str] | None = None
+    # Pygments's name for it.
+    lexer: str = "text"
+    # What makes the lexer expect a value, where a file cannot start with a bracket or a string.
+    value_prelude: str = ""
+    blocks: tuple[Block, ...] = ()
+    # The words that carry a statement on at its own depth, where no block is open to tell.
+    clauses: str = "else|catch|finally|begin"
+    tags: Literal["html", "xml", "jsx"] | None = None
+    # Whether `"` and `'` may span lines.
+    has_long_strings: bool = False
+    # Whether `\(` in code is no bracket.
+    has_escapes: bool = True
+    # Whether a line that looks complete is: no brace or chained call follows on the next.
+    is_line_based: bool = False
+    # Whether a macro may make any balanced text valid.
+    has_macros: bool = False
+    is_lisp: bool = False
     is_prose: bool = False
     needs_tabs: bool = False
 
+    @property
+    def is_markup(self) -> bool:
+        return self.tags in ("html", "xml")
 
-_CHARACTER = r"'(?:\\.|[^\\'\n])'"
-_REGEX_LITERAL = (
-    r"(?:(?<=[(,=:!])|(?<=[(,=:!] )|\A(?!/ ))"
-    r"/(?![/*>])(?:\\.|\[[^\]\n]*\]|[^/\n\\\[])+/"
-)
 
 _C = Language("//", ("/*", "*/"))
-_JAVA = replace(_C, long_quotes=('"""',))
-_JAVASCRIPT = replace(_C, long_quotes=("`",), opaque=_REGEX_LITERAL, interpolation=("`", "${"))
+_CPP = replace(_C, blocks=blocks.PREPROCESSOR, has_macros=True)
+_JSX = replace(_C, lexer="typescript", tags="jsx")
+# Pygments's own lexer for SCSS takes declarations for selectors.
+_CSS = replace(_C, lexer="less", value_prelude="a{a:")
 _HASH = Language("#")
-_SHELL = Language("#", opaque=r"(?<=\S)#|\\.", interpolation=('"', "$("))
-_MARKUP = Language(block_comment=("<!--", "-->"))
-_ML = Language("--", quotes=('"',), opaque=_CHARACTER)
-_LISP = Language(";", quotes=(), long_quotes=('"',))
-_PROSE = Language(quotes=('"', "`"), is_prose=True)
+_SCRIPT = Language("#", has_long_strings=True)
+_SHELL = replace(_SCRIPT, lexer="bash", blocks=blocks.SHELL)
+_XML = Language(None, ("<!--", "-->"), "xml", tags="xml")
+_HTML = replace(_XML, lexer="html", tags="html", blocks=blocks.TEMPLATE)
+_ML = Language("--", has_escapes=False, clauses="else|then|in|where")
+_LISP = Language(";", has_long_strings=True, is_line_based=True, is_lisp=True)
+_PROSE = Language(is_prose=True)
+_PYTHON = Language("#", clauses="elif|else|except|finally", is_line_based=True)
 
-# Each LSP language id, with its files' extensions or whole names.
+
+def _row(like: Language, lexer: str, **more: object) -> Language:
+    return replace(like, lexer=lexer, **more)  # type: ignore[arg-type]
+
+
+# Each LSP language id. Then its files' extensions, or whole names after a `/`, and the names that
+# VS Code, Neovim, Helix and Emacs have for it.
 _TABLE: dict[str, tuple[Language, str]] = {
-    "c": (_C, ".c .h"),
-    "clojure": (_LISP, ".clj .cljs"),
-    "cmake": (_HASH, ".cmake CMakeLists.txt"),
-    "cpp": (_C, ".cpp .cc .cxx .hpp .hh .cu"),
-    "csharp": (_JAVA, ".cs"),
-    "css": (replace(_C, line_comment=None), ".css"),
-    "dart": (_JAVA, ".dart"),
-    "dockerfile": (_SHELL, "Dockerfile"),
-    "elixir": (replace(_HASH, long_quotes=('"""',)), ".ex .exs"),
-    "elm": (_ML, ".elm"),
-    "fsharp": (replace(_ML, line_comment="//"), ".fs"),
-    "go": (replace(_C, long_quotes=("`",)), ".go"),
-    "haskell": (_ML, ".hs"),
-    "html": (_MARKUP, ".html .htm"),
-    "java": (_JAVA, ".java"),
-    "javascript": (_JAVASCRIPT, ".js .mjs .cjs"),
-    "javascriptreact": (_JAVASCRIPT, ".jsx"),
-    "json": (_C, ".json .jsonc"),
-    "julia": (Language("#", quotes=('"',), long_quotes=('"""',), opaque=_CHARACTER), ".jl"),
-    "kotlin": (_JAVA, ".kt .kts"),
-    "lisp": (_LISP, ".lisp .el .scm"),
-    "lua": (Language("--", ("--[[", "]]")), ".lua"),
-    "makefile": (replace(_SHELL, needs_tabs=True), ".mk Makefile makefile GNUmakefile"),
-    "markdown": (_PROSE, ".md .markdown .mdx .qmd .Rmd"),
-    "perl": (_SHELL, ".pl .pm"),
-    "php": (_C, ".php"),
-    "plaintext": (_PROSE, ".txt COMMIT_EDITMSG"),
-    "powershell": (_HASH, ".ps1"),
-    "python": (Language("#", long_quotes=('"""', "'''")), ".py .pyi"),
-    "r": (_HASH, ".r .R"),
-    "restructuredtext": (_PROSE, ".rst"),
-    "ruby": (_HASH, ".rb"),
-    "rust": (replace(_C, quotes=(), long_quotes=('"',), opaque=_CHARACTER), ".rs"),
-    "scala": (_JAVA, ".scala"),
-    "scss": (_C, ".scss .less"),
-    "shellscript": (_SHELL, ".sh .bash .zsh"),
-    "sql": (Language("--", ("/*", "*/")), ".sql"),
-    "swift": (_JAVA, ".swift"),
-    "toml": (replace(_HASH, long_quotes=('"""', "'''")), ".toml"),
-    "typescript": (_JAVASCRIPT, ".ts .mts .cts"),
-    "typescriptreact": (_JAVASCRIPT, ".tsx"),
-    "vue": (replace(_JAVASCRIPT, opaque=None), ".vue .svelte"),
-    "xml": (_MARKUP, ".xml .svg"),
-    "yaml": (_SHELL, ".yaml .yml"),
-    "zig": (_C, ".zig"),
+    "ada": (Language("--", None, "ada", blocks=blocks.ADA), ".adb .ads"),
+    "asciidoc": (replace(_PROSE, blocks=blocks.ASCIIDOC), ".adoc adoc"),
+    "astro": (_HTML, ".astro"),
+    "c": (_row(_CPP, "c"), ".c .h"),
+    "clojure": (_row(_LISP, "clojure"), ".clj .cljs .cljc .edn clojurescript clojurec"),
+    "cmake": (
+        _row(_SCRIPT, "cmake", blocks=blocks.CMAKE, value_prelude="a("),
+        ".cmake /CMakeLists.txt",
+    ),
+    "cpp": (_row(_CPP, "cpp"), ".cpp .cc .cxx .hpp .hh .cu c++ cuda cuda-cpp"),
+    "crystal": (_row(_SCRIPT, "crystal", blocks=blocks.RUBY), ".cr"),
+    "csharp": (_row(_C, "csharp", blocks=blocks.PREPROCESSOR), ".cs cs c-sharp"),
+    "css": (_row(_CSS, "css", line_comment=None), ".css"),
+    "dart": (_row(_C, "dart"), ".dart"),
+    "dockerfile": (_row(_SHELL, "bash", is_line_based=True), "/Dockerfile docker containerfile"),
+    "elixir": (_row(_SCRIPT, "elixir", blocks=blocks.ELIXIR), ".ex .exs"),
+    "elm": (_row(_ML, "elm"), ".elm"),
+    "emacs-lisp": (_row(_LISP, "emacs-lisp"), ".el elisp lisp-interaction"),
+    "erb": (_HTML, ".erb eruby eelixir heex html-eex phoenix-heex"),
+    "erlang": (Language("%", None, "erlang", blocks=blocks.ERLANG), ".erl .hrl"),
+    "fennel": (_row(_LISP, "fennel"), ".fnl"),
+    "fish": (_row(_SCRIPT, "fish", blocks=blocks.FISH), ".fish"),
+    "fortran": (Language("!", None, "fortran", blocks=blocks.FORTRAN), ".f90 f90 fortranfreeform"),
+    "fsharp": (_row(_ML, "fsharp", line_comment="//"), ".fs"),
+    "gdscript": (_row(_PYTHON, "gdscript"), ".gd"),
+    "go": (_row(_C, "go", is_line_based=True), ".go"),
+    "groovy": (_row(_C, "groovy"), ".groovy .gradle"),
+    "handlebars": (_HTML, ".hbs mustache"),
+    "haskell": (_row(_ML, "haskell"), ".hs"),
+    "html": (_HTML, ".html .htm mhtml web htmlangular gohtmltmpl"),
+    "java": (_row(_C, "java"), ".java"),
+    "javascript": (_JSX, ".js .mjs .cjs js js2"),
+    "javascriptreact": (_JSX, ".jsx jsx javascript.jsx js-jsx rjsx"),
+    "jinja": (_HTML, ".jinja .j2 .twig jinja-html htmldjango django-html twig liquid nunjucks"),
+    "json": (_row(_C, "javascript", is_line_based=True), ".json .jsonc jsonc json5 js-json"),
+    "julia": (_row(_SCRIPT, "julia", blocks=blocks.JULIA), ".jl"),
+    "kotlin": (_row(_C, "kotlin"), ".kt .kts"),
+    "latex": (_row(_PROSE, "tex", line_comment="%", blocks=blocks.LATEX), ".tex tex plaintex"),
+    "less": (_CSS, ".less less-css"),
+    "lisp": (_row(_LISP, "common-lisp"), ".lisp commonlisp common-lisp"),
+    "lua": (Language("--", ("--[[", "]]"), "lua", blocks=blocks.LUA), ".lua luau"),
+    "makefile": (
+        _row(_HASH, "bash", blocks=blocks.MAKE, needs_tabs=True),
+        ".mk /Makefile /makefile /GNUmakefile make makefile-gmake makefile-bsdmake",
+    ),
+    "markdown": (
+        replace(_PROSE, blocks=blocks.FENCE),
+        ".md .markdown .mdx .qmd .Rmd md mdx quarto rmd gfm pandoc",
+    ),
+    "matlab": (Language("%", None, "matlab", blocks=blocks.MATLAB), "octave"),
+    "nim": (_row(_PYTHON, "nim"), ".nim"),
+    "objective-c": (_row(_CPP, "objective-c"), "objc objcpp objective-cpp"),
+    "ocaml": (Language(None, ("(*", "*)"), "ocaml", blocks=blocks.OCAML), ".ml .mli tuareg"),
+    "org": (replace(_PROSE, blocks=blocks.ORG), ".org"),
+    "pascal": (Language("//", None, "delphi", blocks=blocks.PASCAL), ".pas objectpascal delphi"),
+    "perl": (_row(_SCRIPT, "perl", blocks=blocks.HEREDOC, clauses="elsif|else"), ".pl .pm cperl"),
+    "php": (_row(_C, "php", blocks=blocks.PHP, tags="jsx", has_long_strings=True), ".php"),
+    "plaintext": (_PROSE, ".txt /COMMIT_EDITMSG text gitcommit git-commit"),
+    "powershell": (_row(_SCRIPT, "powershell", has_escapes=False), ".ps1 ps1"),
+    "python": (_row(_PYTHON, "python"), ".py .pyi"),
+    "r": (_row(_SCRIPT, "r", has_escapes=False), ".r .R ess-r"),
+    "racket": (_row(_LISP, "racket"), ".rkt"),
+    "restructuredtext": (_PROSE, ".rst rst"),
+    "ruby": (_row(_SCRIPT, "ruby", blocks=blocks.RUBY), ".rb enh-ruby"),
+    "rust": (_row(_C, "rust", has_long_strings=True), ".rs rustic"),
+    "scala": (_row(_C, "scala"), ".scala"),
+    "scheme": (_row(_LISP, "scheme"), ".scm"),
+    "scss": (_CSS, ".scss"),
+    "shellscript": (_SHELL, ".sh .bash .zsh sh bash zsh shell-script"),
+    "sql": (
+        Language("--", ("/*", "*/"), "sql", blocks=blocks.SQL, has_long_strings=True),
+        ".sql plsql pgsql postgres mysql",
+    ),
+    "svelte": (_HTML, ".svelte"),
+    "swift": (_row(_C, "swift", blocks=blocks.PREPROCESSOR, has_escapes=False), ".swift"),
+    "terraform": (_row(_HASH, "terraform", blocks=blocks.HEREDOC), ".tf .hcl hcl"),
+    "toml": (_row(_HASH, "toml", value_prelude="a=[", is_line_based=True), ".toml conf-toml"),
+    "typescript": (_row(_C, "typescript"), ".ts .mts .cts"),
+    "typescriptreact": (_JSX, ".tsx tsx typescript.tsx"),
+    "vb": (Language("'", None, "vb.net", blocks=blocks.BASIC), ".vb vbnet visual-basic"),
+    "verilog": (_row(_C, "systemverilog", blocks=blocks.VERILOG), ".sv systemverilog"),
+    "vhdl": (Language("--", None, "vhdl", blocks=blocks.ADA), ".vhd"),
+    "vim": (Language('"', None, "vim", blocks=blocks.VIM), ".vim viml vimscript vimrc"),
+    "vue": (_HTML, ".vue"),
+    "xml": (_XML, ".xml .svg nxml svg xsl xslt"),
+    "yaml": (
+        _row(_HASH, "yaml", blocks=blocks.YAML, value_prelude="["),
+        ".yaml .yml ansible dockercompose docker-compose github-actions-workflow",
+    ),
+    "zig": (_row(_C, "zig"), ".zig"),
 }
 
-# Neovim's and Helix's names, where they differ from LSP's.
-_ALIASES = {
-    **dict.fromkeys(("sh", "bash", "zsh"), "shellscript"),
-    **dict.fromkeys(("text", "gitcommit", "git-commit"), "plaintext"),
-    **dict.fromkeys(("mdx", "quarto", "rmd"), "markdown"),
-    **dict.fromkeys(("cs", "c-sharp"), "csharp"),
-    "make": "makefile",
-    "jsonc": "json",
-    "jsx": "javascriptreact",
-    "tsx": "typescriptreact",
-    "rst": "restructuredtext",
-}
-
-_BY_FILE = {name: id_ for id_, (_, names) in _TABLE.items() for name in names.split()}
+_NAMES = {name: id_ for id_, (_, names) in _TABLE.items() for name in (id_, *names.split())}
 
 
+@lru_cache(maxsize=256)
 def canonical_id(language_id: str) -> str:
-    return _ALIASES.get(language_id.lower(), language_id.lower())
+    """One name for a language, whichever editor names it."""
+    name = re.sub(r"(?:-ts)?(?:-mode)?$", "", language_id.lower(), count=1)
+    # Neovim joins file types with dots, as in `yaml.ansible`.
+    known = (_NAMES[part] for part in (name, *name.split(".")) if part in _NAMES)
+    return next(known, name)
 
 
 def id_for_file(path: str) -> str:
     name = path.rpartition("/")[2]
-    return _BY_FILE.get(name) or _BY_FILE.get(name[name.rfind(".") :], "")
+    extension = name[name.rfind(".") :] if "." in name else ""
+    return _NAMES.get(f"/{name}") or _NAMES.get(extension, "")
 
 
 def language(language_id: str) -> Language:
-    row = _TABLE.get(canonical_id(language_id))
-    return row[0] if row else Language()
+    id_ = canonical_id(language_id)
+    return _TABLE[id_][0] if id_ in _TABLE else _known_to_pygments(id_)
+
+
+@lru_cache(maxsize=64)
+def _known_to_pygments(id_: str) -> Language:
+    return Language(lexer=id_ if id_ in _lexer_names() else "text")
+
+
+@cache
+def _lexer_names() -> frozenset[str]:
+    return frozenset(name for _, names, _, _ in get_all_lexers(plugins=False) for name in names)

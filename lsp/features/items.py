@@ -1,7 +1,7 @@
 """A suggestion as an editor takes it."""
 
 import re
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from lsprotocol import types
 
@@ -15,6 +15,7 @@ from lsp.service import CaretForm
 
 # A snippet repeats its line, which is not worth it in minified code.
 _MAX_SNIPPET_COLUMN = 2000
+_WIDEST_INDENT = 16
 
 
 @dataclass(frozen=True)
@@ -57,6 +58,12 @@ class InsertionSite:
             end.line, end.column - document.encoding.width(word), end.offset - len(word)
         )
         return cls(document, start, end, word, cursor)
+
+    def indented_as(self, indents: types.FormattingOptions | None) -> "InsertionSite":
+        if indents is None:
+            return self
+        unit = " " * min(indents.tab_size, _WIDEST_INDENT) if indents.insert_spaces else "\t"
+        return replace(self, cursor=replace(self.cursor, indent_unit=unit))
 
     @property
     def margin(self) -> int:

@@ -48,6 +48,7 @@ class Suggestions:
         if not (document := self.focus.move_to(params.text_document.uri, params.position)):
             return []
         site = InsertionSite.at(document, params.position, params.context.selected_completion_info)
+        site = site.indented_as(params.formatting_options)
         setup = self._service.setup_for(document.root)
         invoked = params.context.trigger_kind == types.InlineCompletionTriggerKind.Invoked
 

@@ -111,3 +111,11 @@ async def test_a_shifted_prompt_is_made_exact_in_the_end():
     await completer_on(backend).prefetch(cursor_in("x = ‸"))
     *_, shifted, exact = backend.requests
     assert replace(shifted, may_shift=False, cache_key=exact.cache_key) == exact != shifted
+
+
+@pytest.mark.parametrize(
+    ("document", "script"),
+    [("import os\nimport re\n‸\n", "import¦ os¦\n"), ("x = ‸", "<¦think¦>¦\n¦Hm")],
+)
+async def test_no_stage_shows_the_start_of_what_is_then_dropped(document, script):
+    assert await stages(document, script) == [None]

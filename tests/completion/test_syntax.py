@@ -243,3 +243,34 @@ async def test_a_hole_over_lsp(editor, model_output, name, code):
             await editor.open("x = ", name, id_for_file(name)).completed(invoked=invoked)
             == f"x = {code}"
         )
+
+
+@pytest.mark.parametrize(
+    ("language", "document", "code"),
+    [
+        ("c", "void f() {\n  ‸\n}\n", "a = offsetof2(struct b *, c);"),
+        ("c", "void f() {\n  ‸\n}\n", "list_for_each(p, struct a) {\n    g(p);\n  }"),
+        ("c", "‸\n", '#ifdef __cplusplus\nextern "C" {\n#endif'),
+        ("cpp", "class A {\n  ‸\n};\n", "Q_OBJECT"),
+        ("java", "‸\n", "import module java.base;"),
+        ("lua", "‸\n", "a += 1"),
+        ("python", "‸\n", "%timeit f()"),
+        ("python", "‸\n", "def f[T = int](a: T):\n    pass"),
+        ("javascript", "‸\n", "import defer * as a from 'a';"),
+        ("typescriptreact", "a = <p>‸</p>;\n", "it's a & b"),
+    ],
+)
+def test_a_macro_or_a_gap_in_the_grammar_is_not_a_fault(language, document, code):
+    whole = document.replace("‸", code)
+    assert not parses(parser_for(language), whole)
+    assert accept(document, model_says=code, language=language, invoked=False) == whole
+
+
+def test_a_closer_too_many_is_doubtful_even_where_nothing_parses():
+    document = "def f():\n    for a in ‸\n        b()\n    else:\n        c()\n"
+    assert accept(document, model_says="d):", invoked=False) is None
+    assert accept(document, model_says="d:", invoked=False) == document.replace("‸", "d:")
+
+
+def test_python_itself_is_a_second_opinion():
+    assert accept("a = 1\n‸\n", model_says="b = c if d e") is None

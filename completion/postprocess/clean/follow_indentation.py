@@ -3,8 +3,8 @@ from collections import Counter
 from functools import lru_cache
 from itertools import pairwise
 
-from completion.text.brackets import enclosing_text, scan
 from completion.text.cursor import CursorContext
+from completion.text.delimiters import innermost
 from completion.text.lines import depth, indentation
 from completion.types import Suggestion
 
@@ -20,7 +20,8 @@ def follow_indentation(suggestion: Suggestion, cursor: CursorContext) -> Suggest
     suggestion = _without_doubled_indent(suggestion, cursor)
     starts_line = not cursor.line_before.strip()
     indents = [m for m in _INDENT.finditer(suggestion.text) if m.start() or starts_line]
-    if not indents:
+    # A Lisp's lines are aligned, and not indented by levels.
+    if not indents or cursor.language.is_lisp:
         return suggestion
     # In a new file, the cursor's own indent is all there is to go by.
     is_first_indent = starts_line and not any(map(depth, cursor.lines_above + cursor.lines_below))
@@ -50,11 +51,15 @@ def _without_doubled_indent(suggestion: Suggestion, cursor: CursorContext) -> Su
     if not typed or typed.strip() or depth(own) != depth(typed) or not cursor.lines_above:
         return suggestion
     previous = cursor.lines_above[-1]
-    innermost = cursor.nesting.open[-1].closer if cursor.nesting.open else "}"
-    if innermost != "}" or not re.search(r"""[\w:;{})\]'"]$""", previous):
+    inner = innermost(cursor.nesting.open)
+    is_in_block = inner is None or inner.closer == "}" or inner.kind == "block"
+    if not is_in_block or not re.search(r"""[\w:;{})\]'"]$""", previous):
         return suggestion  # A continuation line may be as deep as it likes.
-    opens_block = re.search(
-        r"(?:[:{]|\b(?:then|do|else))$|^\s*(?:if|for|while|def|function)\b", previous
+    # It is the first line of a block, or of the body of such as `if (a)` and `else`.
+    opens_block = not previous.endswith((";", "}")) and (
+        previous.endswith((":", "{"))
+        or any(opener.indent == indentation(previous) for opener in cursor.nesting.open)
+        or not cursor.language.is_line_based
     )
     deepest = depth(previous) + (depth(_unit_of(cursor) or "\t") if opens_block else 0)
     is_chained = suggestion.text.lstrip().startswith((".", "?", ":", "&&", "||", "+"))
@@ -68,11 +73,10 @@ def _is_code(indent: re.Match[str], cursor: CursorContext) -> bool:
     before = indent.string[: indent.start()]
     if cursor.language.needs_tabs:
         return _is_recipe(cursor.before[-3000:] + before)
-    within = enclosing_text(scan(before, cursor.language, cursor.nesting.open).open)
+    within = cursor.nesting.scan(before).within
     if within is None or within.kind == "comment":
         return True
-    lead = "" if within in cursor.nesting.open else cursor.line_before
-    return not (lead + within.source[: within.position]).rpartition("\n")[2].strip()
+    return within.begins_line and not within.is_verbatim
 
 
 def _aligns_with_tab_stops(indents: list[re.Match[str]], cursor: CursorContext) -> bool:

@@ -1,7 +1,7 @@
 import re
 
-from completion.text.brackets import Closing, Opener, scan
 from completion.text.cursor import CursorContext
+from completion.text.delimiters import Closing
 from completion.types import Suggestion
 
 
@@ -13,11 +13,12 @@ def share_closers(suggestion: Suggestion, cursor: CursorContext) -> Suggestion:
     """
     shared: list[Closing] = []
     replaces = 0
-    for written, existing in _doubled_closers(suggestion.text, cursor):
+    for written, existing in cursor.nesting.doubled_closers(suggestion.text):
         between = cursor.after[replaces : existing.start]
         is_next = not between.strip(" \t") and existing.end <= cursor.closers_end
-        if not is_next and not _writes_through(suggestion, written, between):
-            suggestion = suggestion.until(written.start)
+        goes_through = _writes_through(suggestion, written, between, shared)
+        if written.text != existing.text or not (is_next or goes_through):
+            suggestion = suggestion.until(max(written.start, 0))
             break
         shared.append(written)
         replaces = existing.end
@@ -29,31 +30,38 @@ def share_closers(suggestion: Suggestion, cursor: CursorContext) -> Suggestion:
     tail = suggestion.text[shared[-1].end :].rstrip()
     if not rest or not tail or replaces < cursor.closers_end:
         return suggestion.replacing(replaces)
-    if not scan(rest, cursor.language).open:
-        if _is_woven_into(rest, tail.partition("\n")[0]):
-            return suggestion.replacing(replaces + len(rest))
-        if "\n" not in tail and _can_follow(rest, tail, cursor):
-            return suggestion.replacing(replaces)
-    return suggestion.until(shared[0].start)
+    first_line = tail.partition("\n")[0]
+    if first_line == rest or tail == rest or _is_woven_into(rest, first_line, cursor):
+        return suggestion.replacing(replaces + len(rest))
+    if rest.startswith(tail):
+        return suggestion.until(shared[-1].end).replacing(replaces)
+    if "\n" not in tail and _can_follow(rest, tail, cursor):
+        return suggestion.replacing(replaces)
+    return suggestion.until(max(shared[0].start, 0))
 
 
-def _writes_through(suggestion: Suggestion, written: Closing, between: str) -> bool:
-    """Whether the model repeats the line up to its closer, and has more to add after that."""
+def _writes_through(
+    suggestion: Suggestion, written: Closing, between: str, shared: list[Closing]
+) -> bool:
+    """Whether the model repeats the line up to its closer, and that is not all it does."""
     text = suggestion.text
-    has_more = text[written.end :].strip() or (suggestion.caret or 0) >= written.end
-    return bool(has_more) and "\n" not in between and text.endswith(between, 0, written.start)
+    has_more = shared or text[written.end :].strip() or (suggestion.caret or 0) >= written.end
+    start = shared[-1].end if shared else 0
+    return bool(has_more) and "\n" not in between and text.endswith(between, start, written.start)
 
 
 def _without_surplus(suggestion: Suggestion, last: Closing, cursor: CursorContext) -> Suggestion:
     """Cuts where the model writes its last closer once more, with nothing left to close."""
-    closings = scan(suggestion.text, cursor.language, cursor.nesting.open).closings
-    is_repeated = Closing(last.text, last.end, None) in closings
+    closings = cursor.nesting.scan(suggestion.text).closings
+    is_repeated = Closing(last.text, last.key, last.end, None) in closings
     return suggestion.until(last.end) if is_repeated else suggestion
 
 
-def _is_woven_into(rest: str, line: str) -> bool:
+def _is_woven_into(rest: str, line: str, cursor: CursorContext) -> bool:
     """Whether `line` is `rest` with something put in, as `>text</a>` is of `></a>`."""
-    return len(line) >= len(rest) and any(
+    if len(line) < len(rest) or any(o.is_own for o in cursor.nesting.scan(cursor.line_after).open):
+        return False
+    return any(
         line.startswith(rest[:split])
         and line.endswith(rest[split:])
         and not (split and re.fullmatch(r"\w\w", line[split - 1 : split + 1]))
@@ -65,28 +73,3 @@ def _can_follow(rest: str, tail: str, cursor: CursorContext) -> bool:
     comment = cursor.language.line_comment
     is_comment = bool(comment and rest.lstrip().startswith(comment))
     return is_comment or (rest in (";", ",", ":") and not re.search(r"[;,:{]$", tail))
-
-
-def _doubled_closers(text: str, cursor: CursorContext) -> list[tuple[Closing, Closing]]:
-    """Each closer in `text` that the document has too, with the document's."""
-    result = scan(text, cursor.language, cursor.nesting.open)
-    closed_at = {closing.opener: closing for closing in result.closings}
-    own = [o for o in (*closed_at, *result.open) if o and o not in cursor.nesting.open]
-
-    def outlasts_its_line(opener: Opener) -> bool:
-        return opener not in closed_at or "\n" in text[opener.position : closed_at[opener].start]
-
-    # In `} else {`, the new block takes over the closer that the old one had.
-    heirs = [opener for opener in own if outlasts_its_line(opener)]
-    events: list[Closing | Opener] = [*result.closings, *heirs]
-    events.sort(key=lambda event: event.start if isinstance(event, Closing) else event.position)
-
-    existing = dict(cursor.nesting.closers)
-    doubled: list[tuple[Closing, Closing]] = []
-    for event in events:
-        if isinstance(event, Opener):
-            if doubled and doubled[-1][1].text == event.closer:
-                existing[event] = doubled.pop()[1]
-        elif event.opener in existing:
-            doubled.append((event, existing[event.opener]))
-    return doubled

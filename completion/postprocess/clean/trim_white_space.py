@@ -1,4 +1,3 @@
-from completion.text.brackets import scan
 from completion.text.cursor import CursorContext
 from completion.types import Suggestion
 
@@ -15,7 +14,7 @@ def trim_white_space(suggestion: Suggestion, cursor: CursorContext) -> Suggestio
     is_line_of_its_own = "\n" in code and "\n" in text[len(code) :]
     if rest.strip() and (is_line_of_its_own or rest[0] not in " \t)]};,"):
         return suggestion
-    if text == f"{code} " and _is_padded(code, rest, cursor):
+    if text != code and text.rstrip(" ") == code and _is_padded(code, rest, cursor):
         return suggestion
     is_left_open = code.endswith(("{", "(", "[", ":", "=", ","))
     caret = suggestion.caret or 0
@@ -25,8 +24,8 @@ def trim_white_space(suggestion: Suggestion, cursor: CursorContext) -> Suggestio
 
 def _is_padded(code: str, rest: str, cursor: CursorContext) -> bool:
     """Whether `rest` closes a bracket that has a space inside it, as in `{ name }`."""
-    still_open = scan(code, cursor.language, cursor.nesting.open).open
+    still_open = cursor.nesting.scan(code).open
     if not still_open or not rest.startswith(still_open[-1].closer):
         return False
-    opener = still_open[-1]
-    return (opener.source[opener.position + 1 :] or code).startswith(" ")
+    inside = len(cursor.line_before) + still_open[-1].position + 1
+    return inside > 0 and (cursor.line_before + code).startswith(" ", inside)

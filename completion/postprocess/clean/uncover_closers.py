@@ -1,4 +1,3 @@
-from completion.text.brackets import enclosing_text, scan
 from completion.text.cursor import CursorContext
 from completion.types import Suggestion
 
@@ -8,8 +7,8 @@ def uncover_closers(suggestion: Suggestion, cursor: CursorContext) -> Suggestion
     text, rest = suggestion.text, cursor.line_after[suggestion.replaces :].rstrip()
     if not rest or cursor.has_text_after:
         return suggestion
-    comment = enclosing_text(scan(text, cursor.language, cursor.nesting.open).open)
-    if not comment or comment.closer != "\n" or comment in cursor.nesting.open:
+    comment = cursor.nesting.scan(text).within
+    if not comment or comment.closer != "\n" or not comment.is_own:
         return suggestion
     code = text[: comment.position].rstrip()
     if code and len(code) == comment.position:

@@ -1,6 +1,5 @@
 import re
 
-from completion.text.brackets import enclosing_text, scan
 from completion.text.cursor import CursorContext
 from completion.text.lines import depth
 from completion.types import Suggestion
@@ -21,7 +20,7 @@ def unwrap_chat(suggestion: Suggestion, cursor: CursorContext) -> Suggestion:
     text = suggestion.text
     if cursor.language.is_prose:
         return suggestion
-    if within := enclosing_text(cursor.nesting.open):
+    if within := cursor.nesting.within:
         # Comments and long strings may hold Markdown, but a fence does not fit on one line.
         opening = _OPENING.match(text) if "\n" in text else None
         if not (opening and within.kind == "string" and within.ends_with_line):
@@ -30,12 +29,12 @@ def unwrap_chat(suggestion: Suggestion, cursor: CursorContext) -> Suggestion:
     if opening := _ON_ONE_LINE.match(text):
         return _inside_fence(suggestion, opening.end(), cursor)
     # In markup and templates, a sentence may be just what is wanted.
-    is_chatter = _CHATTER.match(text) and not cursor.line_before.rstrip().endswith(">")
+    is_chatter = _CHATTER.match(text) and not cursor.nesting.is_between_tags
     opening = _OPENING.search(text) if "```" in text else None
     words = text[: opening.start()].strip() if opening else ""
     if opening and (is_chatter or not words or _INTRODUCTION.fullmatch(words)):
         return _inside_fence(suggestion, opening.end(), cursor)
-    if is_chatter and cursor.language.line_comment and cursor.language_id != "yaml":
+    if is_chatter and cursor.language.line_comment and cursor.language.lexer != "yaml":
         return suggestion.until(0)
     return _until_closing_fence(suggestion, cursor)
 
@@ -75,6 +74,6 @@ def _without_restatement(suggestion: Suggestion, cursor: CursorContext) -> Sugge
 def _until_closing_fence(suggestion: Suggestion, cursor: CursorContext) -> Suggestion:
     for fence in _FENCE.finditer(suggestion.text):
         code = suggestion.text[: fence.start()]
-        if not enclosing_text(scan(code, cursor.language, cursor.nesting.open).open):
+        if not cursor.nesting.scan(code).within:
             return suggestion.until(len(code))
     return suggestion

@@ -3,10 +3,12 @@
 from completion.postprocess.stop.end_of_block import end_of_block
 from completion.postprocess.stop.end_of_line import end_of_line
 from completion.postprocess.stop.loop import loop
+from completion.postprocess.stop.repeat_of_entry import repeat_of_entry
 from completion.postprocess.stop.repeat_of_lines_below import repeat_of_lines_below
+from completion.postprocess.stop.stutter import stutter
 from completion.postprocess.stop.watch import Watch
 
-RULES = (end_of_line, end_of_block, repeat_of_lines_below, loop)
+RULES = (end_of_line, end_of_block, repeat_of_lines_below, repeat_of_entry, loop, stutter)
 
 
 def first_cut(watch: Watch) -> int | None:

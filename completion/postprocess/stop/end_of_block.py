@@ -1,19 +1,11 @@
 import re
 
 from completion.postprocess.stop.watch import Line, Watch
-from completion.text.lines import depth
+from completion.text.delimiters import enclosing_text
+from completion.text.lines import depth, indentation
 
-_LEADS_ON = re.compile(
-    r"(?:[:=\\]|[-=]>|&&|\|\||\b(?:then|do|else)|\bdo \|.*\||\bfunction\b[^{;]*\))$"
-    r"|^\s*(?:@|(?:if|for|while|def|class|module|case|begin)\b[^;}]*$|<\w[^/]*>$)"
-)
-# In the C family, its brace may be on the next line.
-_SIGNATURE = re.compile(r"\s*(?:[\w:<>,*&\[\]]+ )+[*&]*[\w:]+ ?\(.*\)")
-_CARRIES_ON = (
-    *("else", "elif", "elsif", "elseif", "except", "finally", "catch", "rescue"),
-    *("then", "do", "until", "end", "fi", "done", "esac"),
-)
-_PART_OF_STATEMENT = re.compile(rf"[)\]{{}}]|</|(?:{'|'.join(_CARRIES_ON)})\b(?! *[-+]?=)")
+_ENDS_IN_OPERATOR = re.compile(r"(?:[:=\\&|+*.,]|[-=]>)$")
+_DECORATOR = re.compile(r"\s*(?:@|#\[|\[[A-Z].*\]$|template\b)")
 
 
 def end_of_block(watch: Watch) -> int | None:
@@ -31,42 +23,94 @@ def end_of_block(watch: Watch) -> int | None:
         previous = watch.lines[-2]
         if depth(last.text) < floor:
             return previous.end
-        is_decorated = previous.text.lstrip().startswith("@")
-        if depth(last.text) == floor and not (fills_block or is_decorated or _may_carry_on(last)):
+        goes_on = fills_block or _is_decorator(watch, previous) or _may_carry_on(watch, last)
+        if depth(last.text) == floor and not goes_on:
             return previous.end
 
     if not last.is_whole or fills_block:
         return None
-    if last is head and next_depth > floor and not _closers_follow(watch, last.end):
-        return last.end  # Its body is already there.
-    is_complete = depth(last.text) <= floor and not _leads_on(watch, last)
+    has_body_below = last is head and next_depth > floor and not _opens_list(watch, last)
+    if has_body_below and not _closers_follow(watch, last.end):
+        return last.end
+    is_complete = depth(last.text) <= floor and not _may_lead_on(watch, last)
     return last.end if is_complete and not _is_unclosed(watch, last.end + 1) else None
 
 
-def _leads_on(watch: Watch, line: Line) -> bool:
-    is_c_family = watch.cursor.language.line_comment == "//"
-    return bool(_LEADS_ON.search(line.text) or (is_c_family and _SIGNATURE.fullmatch(line.text)))
+def _opens_list(watch: Watch, line: Line) -> bool:
+    """Whether it leaves a `(` or `[` open that the deeper lines below do not close."""
+    nesting = watch.cursor.nesting
+    return any(
+        opener.closer in (")", "]") and not opener.is_loose and opener.key not in nesting.orphans
+        for opener in nesting.unclosed(watch.text[: line.end + 1])
+    )
+
+
+def _may_lead_on(watch: Watch, line: Line) -> bool:
+    """If so, the next line's indentation decides."""
+    language, stack = watch.cursor.language, watch.open_at(line.end)
+    comment = next((opener for opener in stack if opener.closer == "\n"), None)
+    code = line.text[: max(comment.position - line.start, 0) if comment else None].rstrip()
+    if not code:
+        return False
+    if language.is_prose or enclosing_text([opener for opener in stack if opener != comment]):
+        return True
+    if code.endswith(",") and stack and stack[-1].kind == "bracket":
+        return False
+    if _is_decorator(watch, line) or _ENDS_IN_OPERATOR.search(code):
+        return True
+    ends_block = any(
+        closing.end == line.start + len(code) and closing.opener and closing.opener.kind == "block"
+        for closing in watch.cursor.nesting.scan(watch.text).closings
+    )
+    # After a `}` on a line of its own, `else` or `catch` may follow.
+    ends_statement = code.endswith((";", "}", *">" * language.is_markup)) and code.strip() != "}"
+    return not (language.is_line_based or ends_block or ends_statement)
+
+
+def _is_decorator(watch: Watch, line: Line) -> bool:
+    return not watch.cursor.language.is_prose and bool(_DECORATOR.match(line.text))
 
 
 def _is_unclosed(watch: Watch, position: int) -> bool:
     """Whether the statement has opened something that no later line closes."""
     nesting = watch.cursor.nesting
     return _closers_follow(watch, position) or any(
-        nesting.owes(opener) and not opener.ends_with_line for opener in watch.open_at(position)
+        nesting.owes(opener) and opener.closer and not (opener.ends_with_line or opener.is_loose)
+        for opener in watch.open_at(position)
     )
 
 
 def _closers_follow(watch: Watch, position: int) -> bool:
     """Whether a stop here would leave closers from the cursor's line dangling."""
-    closers, end = watch.cursor.nesting.closers, watch.cursor.closers_end
+    nesting, end = watch.cursor.nesting, watch.cursor.closers_end
     return bool(end) and any(
-        o in closers and closers[o].end <= end for o in watch.open_at(position)
+        (closer := nesting.closer_of(opener)) and closer.end <= end
+        for opener in watch.open_at(position)
     )
 
 
-def _may_carry_on(line: Line) -> bool:
-    start = line.text.lstrip()
-    is_undecided = not line.is_whole and any(
-        word.startswith(start) for word in (*_CARRIES_ON, "</")
-    )
-    return is_undecided or bool(_PART_OF_STATEMENT.match(start))
+def _may_carry_on(watch: Watch, line: Line) -> bool:
+    """Whether a line at the statement's own depth belongs to it, or may yet turn out to."""
+    start, language = line.text.lstrip(), watch.cursor.language
+    if language.is_lisp:
+        return False
+    if language.is_prose and not watch.cursor.nesting.within:
+        return "</".startswith(start[:2]) or _closes_something(watch, line)
+    words = language.clauses.split("|")
+    # Where blocks are unknown, as in a docstring's example, such a word most likely ends one.
+    is_unknown = watch.cursor.nesting.within or not (language.blocks or language.is_line_based)
+    ends = ("end", "@end", "</") if is_unknown else ()
+    if not line.is_whole and any(word.startswith(start.lower()) for word in (*words, *ends)):
+        return True
+    if re.match(rf"(?i)[)\]{{}}>]|(?:{language.clauses})\b(?! *[-+]?=)", start):
+        return True
+    if ends and re.match(r"(?i)</|@?end(?![\w-]* *[-+]?[=.(])", start):
+        return True
+    # As `end` after an `else` that the user has typed.
+    return _closes_something(watch, line)
+
+
+def _closes_something(watch: Watch, line: Line) -> bool:
+    place = line.start + len(indentation(line.text))
+    closings = watch.cursor.nesting.scan(watch.text).closings
+    return any(closing.start == place for closing in closings)

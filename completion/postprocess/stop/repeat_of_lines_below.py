@@ -2,14 +2,12 @@ import re
 
 from completion.postprocess.stop.watch import Line, Watch
 from completion.text.lines import depth
-from completion.text.tags import times_left_open
 
 # So many lines in a row are a repeat, whatever they say.
 _CERTAIN = 3
 
-# Lines that correct code has many of: closers, lone keywords, decorators, rules and openers.
-_COMMON = re.compile(r"\W*\w*\W*|\s*(?:@|#\[|\} else|return \w+;?$).*|.*[:,{(\[]")
-_BLOCK_END = re.compile(r"\s*(?:end|fi|done|esac|</[\w:.-]+>)")
+# Lines that correct code has many of: closers, lone words, decorators, rules and openers.
+_COMMON = re.compile(r"\W*\w*\W*|\s*(?:@|#\[|\[[A-Z]).*|.*[:,{(\[]")
 
 
 def repeat_of_lines_below(watch: Watch) -> int | None:
@@ -17,23 +15,18 @@ def repeat_of_lines_below(watch: Watch) -> int | None:
     below = watch.cursor.lines_below
     for index, line in enumerate(watch.lines):
         is_repeat = below and below[0].startswith(line.text) and _repeats(watch, index)
-        if is_repeat and not _ends_own_block(watch, line):
+        if is_repeat and not _is_in_own_block(watch, line):
             return watch.lines[index - 1].end if index else 0
     return None
 
 
-def _ends_own_block(watch: Watch, line: Line) -> bool:
+def _is_in_own_block(watch: Watch, line: Line) -> bool:
     """`if (a) {` … `}` may end just like the block around it, in unindented code."""
-    if (times_left_open(watch.text[: max(line.start, 0)], line.text) or 0) > 0:
-        return True
-    return not watch.cursor.nesting.has_spare_closer and bool(watch.own_open_at(line.start))
-
-
-def _ends_cursors_block(watch: Watch, line: Line) -> bool:
-    deeper = depth(line.text) - depth(watch.cursor.line_before)
-    if line.text.lstrip().startswith("return "):
-        return deeper <= 0
-    return deeper < 0 and bool(_BLOCK_END.fullmatch(line.text))
+    nesting = watch.cursor.nesting
+    return line.start > 0 and any(
+        opener.closer and not opener.is_loose and opener.key not in nesting.orphans
+        for opener in nesting.unclosed(watch.text[: line.start])
+    )
 
 
 def _repeats(watch: Watch, index: int) -> bool:
@@ -45,14 +38,47 @@ def _repeats(watch: Watch, index: int) -> bool:
         matched += line.is_whole or watch.ended is not None
     if not matched:
         return False
+    if _is_repeating_row(watch, lines[0]):
+        return len(set(below[:matched])) > 1
     is_last = watch.ended is not None or watch.scope == "line"
-    if matched >= _CERTAIN or (is_last and matched == len(lines)):
+    if is_last and matched == len(lines):
         return True
-    if index and _ends_cursors_block(watch, lines[0]):
+    if not index and lines[0].text.lstrip().startswith("<") and len(lines) > 1:
+        # Sibling elements may differ only deep inside.
+        return any(depth(line.text) <= depth(lines[0].text) for line in lines[1:matched]) or (
+            depth(lines[1].text) <= depth(lines[0].text)
+        )
+    if matched >= _CERTAIN:
         return True
-    telling = sum(not _COMMON.fullmatch(line.text) for line in lines[:matched])
-    # A first line that is also the next one may be meant twice, as a row or a ruler is.
-    return telling >= (1 if index else 2) or (matched > 1 and matched == len(below))
+    if not _may_begin_a_sibling(watch, lines[0]):
+        return True
+    telling = sum(not _COMMON.fullmatch(line.text) for line in lines[1:matched])
+    return telling > 0 or (matched > 1 and matched == len(below))
+
+
+def _is_repeating_row(watch: Watch, line: Line) -> bool:
+    """A row is meant twice if it is all one value, or the rows around it repeat too."""
+    above, below = watch.cursor.lines_above[-1:], watch.cursor.lines_below
+    if not re.search(r"\w", line.text):
+        return False
+    is_uniform = len(set(re.findall(r"\w+", line.text))) == 1 and not re.search(
+        r"\b[^\W\d]", line.text
+    )
+    return is_uniform or above == below[:1] or below[1:2] == below[:1]
+
+
+def _may_begin_a_sibling(watch: Watch, line: Line) -> bool:
+    """Two blocks may well start alike, with one decorator, `try:` or `<tr>`."""
+    below = watch.cursor.lines_below
+    if re.match(r"\s*(?:@|#\[|\[[A-Z])", line.text):
+        return True
+    if len(below) > 1 and depth(below[1]) > depth(below[0]):
+        return True
+    # So may two comments, or two heredocs.
+    return any(
+        opener.position >= line.start and not opener.is_loose and not opener.ends_with_line
+        for opener in watch.open_at(line.end)
+    ) or not re.search(r"\w|[)\]}]", line.text)
 
 
 def _is_same(line: Line, existing: str, *, may_be_cut: bool) -> bool:

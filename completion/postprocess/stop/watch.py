@@ -4,8 +4,8 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
-from completion.text.brackets import Opener, scan
 from completion.text.cursor import CursorContext
+from completion.text.delimiters import Opener
 from completion.text.lines import filled_lines
 
 # How far a suggestion may go: one line, one statement or block, or as far as the model likes.
@@ -45,9 +45,4 @@ class Watch:
         ]
 
     def open_at(self, position: int) -> tuple[Opener, ...]:
-        text = self.text[: max(position, 0)]
-        return scan(text, self.cursor.language, self.cursor.nesting.open).open
-
-    def own_open_at(self, position: int) -> list[Opener]:
-        """What the suggestion itself has opened and not yet closed."""
-        return [o for o in self.open_at(position) if o not in self.cursor.nesting.open]
+        return self.cursor.nesting.scan(self.text[: max(position, 0)]).open

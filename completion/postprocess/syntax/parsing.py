@@ -11,6 +11,12 @@ def parses(parser: Parser, text: str) -> bool:
     return _is_whole(parser.parse(text.encode(errors="replace")).root_node)
 
 
+def is_misindented(parser: Parser, text: str) -> bool:
+    """Whether Python code has no other fault."""
+    root = parser.parse(text.encode(errors="replace")).root_node
+    return not root.has_error and not _is_evenly_indented(root)
+
+
 class Reparser:
     """Tries texts at one place. Only the code around that place is parsed again."""
 

@@ -2,26 +2,26 @@
 
 import re
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cache, cached_property
 from itertools import islice
+from textwrap import dedent
 
 from tree_sitter import Parser
 
 from completion.postprocess import clean
-from completion.postprocess.syntax import holes
-from completion.postprocess.syntax.parsing import Reparser, parses
-from completion.text.brackets import scan
+from completion.postprocess.syntax import evidence, holes
+from completion.postprocess.syntax.parsing import Reparser, is_misindented, parses
 from completion.text.cursor import CursorContext
 from completion.text.grammars import parser_for
-from completion.text.languages import canonical_id
+from completion.text.languages import Language, canonical_id
+from completion.text.left_open import left_open
 from completion.text.lines import depth, filled_lines
 from completion.types import Suggestion
 
 # Only the top-level item at the cursor is parsed, and only if it is no longer than this.
 _LONGEST_REGION = 40_000
-_TOP_LEVEL = re.compile(
-    r"\n\n(?=[^\s)\]}])(?!(?:else|elif|except|finally|catch|end|fi|done|esac)\b)"
-)
+# Beyond these the code is not written by hand, and the parser's error recovery gets slow.
+_LONGEST_LINE, _DEEPEST = 2_000, 40
 _MOST_CUTS = 12
 # A broken draft fails with every filler. After so many parses, only the first two are tried.
 _MOST_PARSES = 48
@@ -44,9 +44,13 @@ def judge(
         draft = next((s for s in _shorter(draft, cursor) if not _lacks_body(s, cursor)), draft)
     region = _Region.at(cursor)
     if region is None or not (region.parses_with(draft) or region.was_whole_but_for_line):
-        return Verdict(_with_closed_brackets(draft, cursor) if hit_limit else draft)
+        is_doubtful = region is not None and evidence.closes_nothing(draft, cursor)
+        draft = _with_closed_brackets(draft, cursor) if hit_limit else draft
+        return Verdict(draft, is_doubtful=is_doubtful)
     ends_in_hole = draft.caret is not None and not draft.text[draft.caret :].strip()
     if region.parses_with(draft) or (ends_in_hole and region.could_go_on_after(draft)):
+        return Verdict(draft)
+    if not hit_limit and not region.knows_broken(draft, may_go_on=is_cut_short):
         return Verdict(draft)
     if hit_limit or region.was_whole:
         for shorter in _shorter(draft, cursor):
@@ -56,6 +60,8 @@ def judge(
         draft
     ):
         return Verdict(draft)
+    if hit_limit and not region.knows_broken(draft, may_go_on=True):
+        return Verdict(draft)
     # If nothing could finish the line, its fault is not the model's.
     is_to_blame = region.was_whole or region.could_go_on_after(Suggestion())
     return Verdict(draft, breaks_code=region.was_whole, is_doubtful=is_to_blame)
@@ -63,9 +69,7 @@ def judge(
 
 def _leaves_users_opener_open(draft: Suggestion, cursor: CursorContext) -> bool:
     """The model need not close a string or bracket that the user has left unclosed."""
-    nesting = cursor.nesting
-    still_open = scan(draft.text, cursor.language, nesting.open).open
-    return any(o in nesting.opened_on_line and o not in nesting.closers for o in still_open)
+    return any(not opener.is_own for opener in cursor.nesting.unclosed(draft.text))
 
 
 def _shorter(draft: Suggestion, cursor: CursorContext) -> list[Suggestion]:
@@ -85,20 +89,24 @@ def _lacks_body(draft: Suggestion, cursor: CursorContext) -> bool:
 
 def _with_closed_brackets(draft: Suggestion, cursor: CursorContext) -> Suggestion:
     """Where nothing can be parsed, a statement is complete when its own brackets are closed."""
-    before = cursor.nesting.open
 
     def is_closed(candidate: Suggestion) -> bool:
-        return all(
-            opener in before for opener in scan(candidate.text, cursor.language, before).open
-        )
+        return not any(opener.is_own for opener in left_open(candidate.text, cursor).openers)
 
     return next(filter(is_closed, [draft, *_shorter(draft, cursor)]), draft)
 
 
-def _last_item_start(text: str) -> int:
+@cache
+def _top_level(language: Language) -> re.Pattern[str]:
+    """A blank line, and then one at the margin that starts a statement."""
+    closers = [block.closer.split()[0] for block in language.blocks if block.closer.isalpha()]
+    return re.compile(rf"\n\n(?=[^\s)\]}}])(?!(?:{'|'.join([language.clauses, *closers])})\b)")
+
+
+def _last_item_start(text: str, language: Language) -> int:
     end = len(text)
     while (gap := text.rfind("\n\n", 0, end)) >= 0:
-        if found := _TOP_LEVEL.match(text, gap):
+        if found := _top_level(language).match(text, gap):
             return found.end()
         end = gap + 1
     return 0
@@ -112,14 +120,18 @@ class _Region:
         self._after = after
         self._reparser = Reparser(parser, before, after)
         self._parse_count = 0
-        self._verdicts: dict[Suggestion, bool] = {}
+        self.parses_with = cache(self._parses_with)
+        self.could_go_on_after = cache(self._could_go_on_after)
 
     @classmethod
     def at(cls, cursor: CursorContext) -> "_Region | None":
         if (parser := parser_for(cursor.language_id)) is None:
             return None
-        start = _last_item_start(cursor.above)
-        end = _TOP_LEVEL.search(cursor.after)
+        is_minified = len(cursor.line_before) + len(cursor.line_after) > _LONGEST_LINE
+        if is_minified or len(cursor.nesting.open) > _DEEPEST:
+            return None
+        start = _last_item_start(cursor.above, cursor.language)
+        end = _top_level(cursor.language).search(cursor.after)
         before, after = cursor.before[start:], cursor.after[: end.start() if end else None]
         if len(before) + len(after) > _LONGEST_REGION:
             return None
@@ -135,18 +147,47 @@ class _Region:
         below = self._after.removeprefix(self._cursor.line_after)
         return self.was_whole or parses(self._parser, above + below)
 
-    def parses_with(self, draft: Suggestion) -> bool:
-        if draft not in self._verdicts:
-            shown = clean.fitted(draft, self._cursor)
-            self._verdicts[draft] = shown is not None and self._parses(shown, [""])
-        return self._verdicts[draft]
+    def _parses_with(self, draft: Suggestion) -> bool:
+        shown = clean.fitted(draft, self._cursor)
+        return shown is not None and self._parses(shown, [""])
 
-    def could_go_on_after(self, draft: Suggestion) -> bool:
-        shown, nesting = clean.fitted(draft, self._cursor) or Suggestion(), self._cursor.nesting
+    def knows_broken(self, draft: Suggestion, *, may_go_on: bool) -> bool:
+        """Of a draft that does not parse: whether that is more than the grammar's ignorance."""
+        cursor = self._cursor
+        shown = clean.fitted(draft, cursor)
+        if shown is None or evidence.is_unbalanced(shown, cursor, may_go_on=may_go_on):
+            return True
+        if evidence.is_no_code(shown, cursor):
+            return True
+        if evidence.may_be_macro(shown, cursor) or cursor.nesting.is_between_tags:
+            return False
+        if canonical_id(cursor.language_id) == "python" and shown.caret is None:
+            code = self._before + shown.text + self._after[shown.replaces :]
+            if evidence.python_rejects(code, cursor.line_before + shown.text):
+                return True
+        # The grammar knows all its words, but they stop short, or do not fit where they stand.
+        return self.could_go_on_after(draft) or self._parses_apart(shown)
+
+    def _parses_apart(self, shown: Suggestion) -> bool:
+        """Without the rest of the line, or without the other lines, or line by line."""
+        cursor = self._cursor
+        rest = cursor.line_after[shown.replaces :]
+        if rest.strip() and self._reparser.parses(shown.text, len(cursor.line_after)):
+            return True
+        lines = cursor.line_before + shown.text + rest
+        if parses(self._parser, f"{dedent(lines)}\n"):
+            return True
+        is_python = canonical_id(cursor.language_id) == "python"
+        return is_python and is_misindented(
+            self._parser, self._before + shown.text + self._after[shown.replaces :]
+        )
+
+    def _could_go_on_after(self, draft: Suggestion) -> bool:
+        shown = clean.fitted(draft, self._cursor) or Suggestion()
         if (self._cursor.line_before + shown.text).lstrip().startswith("@"):
             return True  # A decorator.
-        still_open = scan(shown.text, self._cursor.language, nesting.open).open
-        closers = "".join(opener.closer for opener in reversed(still_open) if nesting.owes(opener))
+        unclosed = reversed(self._cursor.nesting.unclosed(shown.text))
+        closers = "".join(o.closer for o in unclosed if o.kind != "block" and not o.is_loose)
         return self._parses(shown, holes.endings(self._cursor.language_id, closers))
 
     def _parses(self, shown: Suggestion, endings: list[str]) -> bool:

@@ -1,8 +1,11 @@
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from tests.support.accepting import accept
+from completion.postprocess import clean
+from completion.postprocess.output import Output
+from tests.support.accepting import accept, cursor_in
+from tests.support.mutation import FUZZ
 
 
 @pytest.mark.parametrize(
@@ -80,12 +83,28 @@ def test_a_comment_does_not_swallow_the_closers():
     assert accept("a = ‸;", model_says="1; // one", language="c") == "a = 1; // one"
 
 
+CHARACTERS = [*"()[]{}<>|$*`\"',:;\\ \na", ", 2", " # ", " end", "</b>", "*/", "<|cursor|>"]
+AFTER = ["", ")", " )", "))", '")', "'])", ", 2)", " }", "\n})", "| }", ">>", "$", " end", "</b>"]
+
+
+@settings(max_examples=1500 * FUZZ)
 @given(
-    st.sampled_from(["f(‸)", 'f("‸")', "f([{‸}])", "f(‸, 2)", "f({\n    ‸\n})", "d['‸']:"]),
-    st.lists(st.sampled_from([*"()[]{}\"',:\\ \na", ", 2", " # ", "<|cursor|>"]), max_size=10),
+    st.sampled_from(["python", "ruby", "lisp", "latex", "html", "tsx", "sh", "c", "markdown", "x"]),
+    st.lists(st.sampled_from([*"([{<|$\"' a", "<b>", "do ", "/*"]), max_size=4).map("".join),
+    st.lists(st.sampled_from(AFTER), max_size=3).map("".join),
+    st.lists(st.sampled_from(CHARACTERS + AFTER), max_size=8).map("".join),
 )
-def test_the_users_text_after_the_cursor_is_never_lost(document, pieces):
-    before, after = document.split("‸")
-    result = accept(document, model_says="".join(pieces)) or before + after
-    remaining = iter(result.removeprefix(before))
-    assert all(character in remaining for character in after if character != " ")
+def test_the_users_text_is_never_lost(language, before, after, model_says):
+    cursor = cursor_in(f"{before}‸{after}", language)
+    output = Output(cursor, "open", ())
+    output.feed(model_says.encode())
+    output.end("stop")
+    if shown := clean.fitted(output.draft, cursor):
+        remaining = iter(shown.text)
+        assert all(character in remaining for character in after[: shown.replaces])
+        assert shown.replaces <= len(cursor.line_after)
+
+
+def test_a_space_before_a_shared_closer_is_kept():
+    assert accept("a = { ‸ }", model_says="b}, c") == "a = { b }, c"
+    assert accept("a = [‸ ]", model_says="b]") == "a = [b ]"

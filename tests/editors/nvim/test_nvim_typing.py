@@ -40,6 +40,13 @@ def suggest(nvim, text, output, name="main.py"):
     model_says(nvim, "")
 
 
+def test_a_new_file_follows_shiftwidth(nvim):
+    nvim.command("autocmd FileType typescript ++once setlocal shiftwidth=2 expandtab")
+    suggest(nvim, "function f() ‸", "{\n    a();\n}", "new.ts")
+    nvim.type("<Tab>")
+    eventually(nvim.text, "function f() {\n  a();\n}‸")
+
+
 @pytest.mark.parametrize(
     ("name", "text", "output", "screen", "accepted"),
     [

@@ -100,7 +100,9 @@ function M.send(by_hand, receive)
   end
 
   local context = { triggerKind = by_hand and Kind.Invoked or Kind.Automatic }
-  local question = vim.tbl_extend("error", params, { context = context })
+  local indents = { tabSize = vim.fn.shiftwidth(), insertSpaces = vim.bo.expandtab }
+  local question =
+    vim.tbl_extend("error", params, { context = context, formattingOptions = indents })
   request.id = select(2, client:request("textDocument/inlineCompletion", question, answered))
   return request.id ~= nil
 end

@@ -1,0 +1,56 @@
+"""Pairs that an editor closes and no lexer pairs: `<>`, `||`, `**`, and quotes inside a string."""
+
+import re
+from collections.abc import Iterator
+
+from completion.text.delimiters import PAIRS, Closing, Opener
+
+_CLOSER = re.compile(r"""\*{1,3}|~~|_{1,2}(?!\w)|[>|'"`$]""")
+# Not an arrow or a comparison.
+_ANGLE = re.compile(r"<(?![ =<])|(?<![-= ])>")
+
+
+def auto_closed(lead: str, rest: str, known: list[Closing]) -> Iterator[Closing]:
+    """The closers of such pairs among those at the start of `rest`, which follows `lead`."""
+    ends = {closing.start: closing.end for closing in known}
+    place, before = 0, lead
+    while True:
+        if place in ends:
+            place = ends[place]
+            continue
+        found = _CLOSER.match(rest, place)
+        start = _opened_at(before, found[0]) if found else None
+        if not found or start is None:
+            return
+        opener = Opener("bracket", found[0], found[0], start - len(lead), is_loose=True)
+        yield Closing(found[0], found[0], place, opener)
+        place, before = found.end(), before[:start]
+
+
+def _opened_at(lead: str, closer: str) -> int | None:
+    if closer == ">":
+        starts: list[int] = []
+        for angle in _ANGLE.finditer(lead):
+            starts = [*starts, angle.start()] if angle[0] == "<" else starts[:-1]
+        return starts[-1] if starts else None
+    starts = [found.start() for found in re.finditer(rf"(?<!\\){re.escape(closer)}", lead)]
+    is_open = len(starts) % 2 and not lead.startswith(" ", starts[-1] + len(closer))
+    return starts[-1] if is_open else None
+
+
+def closer_in(line: str, start: int, closer: str) -> int | None:
+    """Where `line` closes a pair that is open at `start`, going by its characters alone."""
+    opener = next((opener for opener in PAIRS if PAIRS[opener] == closer), None)
+    if opener is None:
+        # An even run of backslashes escapes nothing, and between backticks none does.
+        unescaped = "(?<! )" if closer == "`" else r"(?:(?<![\\ ])|(?<=\\\\))"
+        found = re.compile(rf"{unescaped}{re.escape(closer)}(?!\w)").search(line, start)
+        is_paired = found and line.count(closer, start, found.start()) % 2
+        return found.start() if found and not is_paired else None
+    depth = 0
+    marks = _ANGLE if closer == ">" else re.compile(rf"(?<!\\)[\{opener}\{closer}]")
+    for mark in marks.finditer(line, start):
+        depth += 1 if mark[0] == opener else -1
+        if depth < 0:
+            return mark.start()
+    return None
