@@ -113,7 +113,7 @@ class Suggestions:
             self.scheduler.demote(job, Priority.GROW)
 
         async def work() -> None:
-            on_update = show if reply.can_update else None
+            on_update = show if reply.can_update and not invoked else None
             try:
                 result = await self._complete(snapshot, on_update, invoked=invoked)
             except BackendError as error:
