@@ -90,7 +90,7 @@ class CompletionService:
             is_best = hit.is_typed_through or hit.job == job
             if is_best or hit.job.request == await self._prompts.soonest(prompt):
                 return await self._completer.grow(hit, on_update)
-        is_deleting = bool(snapshot.edits and not snapshot.edits[-1].inserted)
+        is_deleting = [edit.inserted for edit in snapshot.edits[-2:]] == [0, 0]
         await asyncio.sleep(
             self._debounce.wait_s(snapshot.options, time.monotonic(), is_deleting=is_deleting)
         )

@@ -17,7 +17,7 @@ class Debounce:
     def wait_s(self, options: Options, now: float, *, is_deleting: bool = False) -> float:
         if options.debounce_ms is not None:
             return options.debounce_ms / 1000
-        # One deletion is mostly followed by another.
+        # Two deletions in a row are mostly followed by more.
         if is_deleting:
             return min(self._cost_s, _AFTER_DELETING_S)
         gap_s, self._unanswered_at = now - self._unanswered_at, now

@@ -1,7 +1,6 @@
 """Work for idle time. The dearer a step is, the longer the user must have rested before it."""
 
 import asyncio
-import os
 from dataclasses import dataclass, replace
 from uuid import uuid4
 
@@ -17,8 +16,10 @@ from completion.types import CompletionResult, OnUpdate
 from completion.workspace.workspace import Snapshot
 
 # The waits, as the number of tokens that could be prefilled meanwhile, and at most in seconds.
-_REST_TOKENS, _LONGEST_REST_S = 150, float(os.environ.get("X_REST", 1.5))
-_PAUSE_IN_RESTS = float(os.environ.get("X_PAUSE", 4))
+_REST_TOKENS, _LONGEST_REST_S = 150, 1.5
+_PAUSE_IN_RESTS = 4
+# Whether there are other files decides the first prompt's budgets.
+_SMALL_INDEX_S = 0.1
 # Token healing and the last key leave this many tokens of any prompt uncached.
 _NEGLIGIBLE_TOKENS = 12
 # An exact prefill has its own place in the KV cache, so that a key can go back to the shifted one.
@@ -35,7 +36,8 @@ class Prefetcher:
     async def run(
         self, snapshot: Snapshot, shown: CompletionResult | None, on_update: OnUpdate | None
     ) -> None:
-        snapshot = await snapshot.workspace.refreshed(snapshot, patience_s=0)
+        patience_s = 0 if snapshot.workspace.repository.is_indexed else _SMALL_INDEX_S
+        snapshot = await snapshot.workspace.refreshed(snapshot, patience_s)
         model = await self.backend.describe()
         prompt = await self.prompts.prompt_at(snapshot, model)
         if not shown:

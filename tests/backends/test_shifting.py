@@ -36,7 +36,7 @@ def test_spans_hold_the_same_tokens_and_share_none(old_runs, new_runs):
     sources = [span.old + index for span in spans for index in range(span.length)]
     assert [new[at] for at in targets] == [old[at] for at in sources]
     assert (targets, len(sources)) == (sorted({*targets}), len({*sources}))
-    assert all(shared_length(old, new) < at < len(new) - 2 for at in targets)
+    assert all(shared_length(old, new) <= at < len(new) - 2 for at in targets)
     assert not {new[at] for at in targets} & {0, 1}
 
 
@@ -70,3 +70,14 @@ async def test_a_shifted_suffix_still_informs_a_real_model(real_model):
         ]
     assert moved.new_tokens < cold.new_tokens / 8
     assert b"".join(moved.pieces).startswith(b"ble_quux")
+
+
+async def test_a_cancel_between_the_gaps_loses_nothing(backend, batches):
+    await ask(backend, at_line(30))
+    edited = "".join(f"new_{number} = 1\n" for number in range(40)) + "".join(LINES[:30])
+    request = qwen_request(edited, "".join(LINES[30:]), "    retur", may_shift=True)
+    batches.take()
+    await batches.cancel_in_flight(ask(backend, request), after=2)
+    done = sum(batch.size for batch in batches.take() if batch.finished)
+    again = await ask(backend, request)
+    assert 0 < again.new_tokens <= len(edited) - len("".join(LINES[:30])) - done + 16

@@ -98,7 +98,11 @@ class KvCache:
     def gap(self, tokens: list[int]) -> range:
         """The positions to evaluate next. There is at least one."""
         start = min(self.cached_length(tokens), len(tokens) - 1)
-        return range(start, self._spans[0].new if self._spans else len(tokens))
+        for span in self._spans:
+            if span.new > start:
+                return range(start, span.new)
+            start = span.new + span.length
+        return range(start, len(tokens))
 
     def scores_after(self, tokens: list[int]) -> Scores | None:
         scores = self._live.scores.get(len(tokens))
@@ -107,22 +111,30 @@ class KvCache:
     def evaluate(self, tokens: list[int], start: int, scored: int) -> bool:
         """Evaluates `tokens[start:]`, and keeps the scores after the last few. False if aborted."""
         live = self._live
-        later = [(span.new, live.tokens[span.old : span.old + span.length]) for span in self._spans]
         if self.will_shift:
-            self._context.shift(start, self._spans)
-            self._spans = [span._replace(old=span.new) for span in self._spans]
-            self.will_shift = False
+            self._shift(self.cached_length(tokens))
+        self._spans = [span for span in self._spans if span.new > start]
+        later = live.tokens[len(tokens) :] if self._spans else []
         live.cut(start)
         scores = self._context.evaluate(tokens[start:], start, scored, keeps_later=bool(later))
-        if scores is not None:
-            live.tokens += tokens[start:]
-            live.exact = len(tokens) if live.exact == start else live.exact
-            live.keep_scores(_LIVE_SCORES - scored)
-            live.scores.update(enumerate(scores, len(tokens) - scored + 1))
-        for position, run in later:
-            live.tokens += [HOLE] * (position - len(live.tokens)) + run
+        if scores is None:
+            live.tokens += [HOLE] * (len(tokens) - start) + later if later else []
+            return False
+        live.tokens += tokens[start:] + later
+        live.exact = len(tokens) if live.exact == start else live.exact
+        live.keep_scores(_LIVE_SCORES - scored)
+        live.scores.update(enumerate(scores, len(tokens) - scored + 1))
         self._spans = [span for span in self._spans if HOLE in live.tokens[: span.new]]
-        return scores is not None
+        return True
+
+    def _shift(self, start: int) -> None:
+        live, old = self._live, list(self._live.tokens)
+        self._context.shift(start, self._spans)
+        live.cut(start)
+        for span in self._spans:
+            live.tokens += [HOLE] * (span.new - len(live.tokens))
+            live.tokens += old[span.old : span.old + span.length]
+        self.will_shift = False
 
     def _cheapest(self, tokens: list[int], *, may_shift: bool) -> tuple[int, _SavedState | None]:
         """The tokens that it lacks, and the saved state. None stands for the live one."""

@@ -26,7 +26,7 @@ KvState = NDArray[np.uint8]
 MAX_SCORED = 16
 
 # The KV cache grows by this many cells: the smallest usual prompt and its answer.
-_GROWTH = int(os.environ.get("X_CELLS", 1280))
+_GROWTH = 1280
 _ABORTED = 2
 # A batch cannot be decoded below positions that its sequence holds, so those wait in another.
 _LIVE, _PARKED, _MOVING = range(3)

@@ -4,7 +4,6 @@ A shifted token keeps what it saw in its old place. That is close enough after a
 spares most of the prefill.
 """
 
-import os
 from bisect import bisect_right
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
@@ -12,11 +11,10 @@ from typing import NamedTuple
 # Stands for a position that the cache holds nothing for.
 HOLE = -1
 
-# A shorter run saves less than the batch that it splits in two costs.
-_SHORTEST = int(os.environ.get("X_SHORT", 8))
+# A shorter run may match by chance, and saves little more than the batch that it splits costs.
+_SHORTEST = 6
 # The tokens next to a marker tell the model where the gap is, so they are prefilled anew.
-_BEFORE_MARKER = int(os.environ.get("X_BEFORE", 6))
-_AFTER_MARKER = int(os.environ.get("X_AFTER", 6))
+_BESIDE_MARKER = 4
 # Repetitive text has many places to start from.
 _MOST_STARTS = 8
 
@@ -52,8 +50,7 @@ def reusable(old: list[int], new: list[int], markers: Collection[int]) -> list[S
     for index in range(start, len(old) - _SHORTEST + 1):
         places.setdefault(tuple(old[index : index + _SHORTEST]), []).append(index)
 
-    # The shift takes effect with a batch, so there has to be one.
-    spans, index = [], start + 1
+    spans, index = [], start
     while index < stops[-1]:
         if new[index] in markers:
             index += 1
@@ -69,7 +66,7 @@ def reusable(old: list[int], new: list[int], markers: Collection[int]) -> list[S
             index += 1
             continue
         span = _away_from_new_markers(Span(index, at, length), old, new, markers)
-        if span.length >= _SHORTEST:
+        if span.length >= _SHORTEST // 2:
             spans.append(span)
             free[span.old : span.old + span.length] = [HOLE] * span.length
         index += length
@@ -82,10 +79,10 @@ def _away_from_new_markers(
     """A token that has the same marker beside it as before needs no prefill."""
     start, old_start, end = span.new, span.old, span.new + span.length
     if new[start - 1] in markers and old[old_start - 1] != new[start - 1]:
-        start, old_start = start + _AFTER_MARKER, old_start + _AFTER_MARKER
+        start, old_start = start + _BESIDE_MARKER, old_start + _BESIDE_MARKER
     follower = old[span.old + span.length : span.old + span.length + 1]
     if new[end] in markers and follower != [new[end]] and end < _last_marker(new, markers):
-        end -= _BEFORE_MARKER
+        end -= _BESIDE_MARKER
     return Span(start, old_start, end - start)
 
 
