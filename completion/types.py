@@ -23,6 +23,8 @@ class Options:
     debounce_ms: int | None = None
     # Whether the lookup answers while there is no model. Not when the user has named one.
     falls_back: bool = False
+    # Whether the editor takes updates, so that what is cut at a doubt can grow past it later.
+    grows: bool = False
 
 
 @dataclass(frozen=True)

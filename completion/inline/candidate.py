@@ -31,13 +31,17 @@ class Fork:
 
 
 class Candidate:
-    def __init__(self, cursor: CursorContext, output: Output, min_confidence: float) -> None:
+    def __init__(
+        self, cursor: CursorContext, output: Output, min_confidence: float, *, grows: bool
+    ) -> None:
         self.output = output
         self.pieces: list[Piece] = []
         # The probability of all the pieces together, and of those of the last word.
         self.confidence = self._word_confidence = 1.0
         self._cursor = cursor
         self._min_confidence = min_confidence
+        self._grows = grows
+        self._is_first_word = True
         self._is_inside_word = False
         self._committed = Suggestion()
 
@@ -67,11 +71,12 @@ class Candidate:
         self.pieces.append(piece)
         self._is_inside_word = bool(_WORD.match(last[-1:]) and _WORD.match(piece.data))
         if last.strip() and not self._is_inside_word:
-            self._word_confidence = 1.0
+            self._word_confidence, self._is_first_word = 1.0, False
         self._word_confidence *= math.exp(piece.logprob)
         self.confidence *= math.exp(piece.logprob)
-        # Each word becomes the next one in its turn, so it must be likely by itself too.
-        if min(self.confidence, self._word_confidence**2) < self._min_confidence:
+        # The next word must be likely by itself. What grows can be cut at each word in its turn.
+        alone = self._word_confidence**3 if self._grows or self._is_first_word else 1.0
+        if min(self.confidence, alone) < self._min_confidence:
             self.output.end("unsure")
         else:
             self.output.feed(piece.data)

@@ -33,7 +33,8 @@ class Job:
         stops = stop_spellings(format_of(self.model, self.options.fim_format), self.model)
         scope = scope_at(self.cursor, self.options, invoked=self.is_invoked)
         min_confidence = 0 if self.is_invoked else self.options.min_confidence
-        return Candidate(self.cursor, Output(self.cursor, scope, stops), min_confidence)
+        output = Output(self.cursor, scope, stops)
+        return Candidate(self.cursor, output, min_confidence, grows=self.options.grows)
 
     def judged(self, candidate: Candidate) -> Verdict:
         draft, output = candidate.draft, candidate.output

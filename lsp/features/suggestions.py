@@ -2,6 +2,7 @@
 
 import asyncio
 from contextlib import suppress
+from dataclasses import replace
 from functools import partial
 
 from lsprotocol import types
@@ -166,4 +167,5 @@ class Suggestions:
             self._status.count_as_busy(job)
 
     def _snapshot(self, document: Document, cursor: CursorContext, setup: Setup) -> Snapshot:
-        return self._documents.workspace_of(document).snapshot(cursor, setup.options, setup.policy)
+        options = replace(setup.options, grows=self._updates is not None)
+        return self._documents.workspace_of(document).snapshot(cursor, options, setup.policy)

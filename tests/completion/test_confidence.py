@@ -30,11 +30,11 @@ async def suggested(answers, document="x = ‸\n", *, invoked=False, **options):
     return [each.text for each in (answer.suggestion, *answer.alternatives) if each]
 
 
-LINES = {"": [("a\n", 0.6), ("y = b\n", 0.5), ("z = ", 0.9), ("c\n", 0.1)]}
+LINES = {"": [("a\n", 0.8), ("y = b\n", 0.5), ("z = ", 0.9), ("c\n", 0.1)]}
 
 
 @pytest.mark.parametrize(
-    ("least", "expected"), [(0, ["a\ny = b\nz = c"]), (0.2, ["a\ny = b"]), (0.35, ["a"]), (0.7, [])]
+    ("least", "expected"), [(0, ["a\ny = b\nz = c"]), (0.21, ["a\ny = b"]), (0.5, ["a"]), (0.7, [])]
 )
 async def test_is_cut_where_the_model_starts_to_guess(least, expected):
     assert await suggested(LINES, min_confidence=least) == expected
@@ -61,3 +61,10 @@ async def test_alternatives_are_distinct():
 async def test_a_start_that_breaks_the_code_gives_way_to_the_next():
     answers = {"": [("= ", 0.4), ("1", 1)], "= ": [("items", 0.3)]}
     assert await suggested(answers, "print(‸)\n") == ["items"]
+
+
+@pytest.mark.parametrize(("grows", "expected"), [(True, ["a +"]), (False, ["a + b"])])
+async def test_a_later_word_is_judged_alone_only_where_it_can_grow(grows, expected):
+    answers = {"": [("a", 0.9), (" +", 0.9), (" b", 0.4)]}
+    assert await suggested(answers, min_confidence=0.15, grows=grows) == expected
+    assert await suggested({"": [("a", 0.4)]}, min_confidence=0.15, grows=grows) == []
