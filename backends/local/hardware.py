@@ -2,9 +2,14 @@
 
 import math
 import os
+import time
 from pathlib import Path
 
 import psutil
+
+_LOAD_WINDOW_S = 0.4
+# The editor takes part of a core, and that one still counts.
+_SHAREABLE = 0.7
 
 
 def usable_cores() -> int:
@@ -12,6 +17,29 @@ def usable_cores() -> int:
     allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
     physical = psutil.cpu_count(logical=False) or 1
     return min(allowed or 1, max(physical, 4), _container_quota(), 16)
+
+
+class FreeCores:
+    """How many cores other programs leave. A thread without one holds up all the others."""
+
+    def __init__(self) -> None:
+        self._count = os.cpu_count() or 1
+        self._last = self._sample()
+
+    def __call__(self) -> int:
+        if time.monotonic() - self._last[0] >= _LOAD_WINDOW_S:
+            (then, before), (now, after) = self._last, self._sample()
+            self._count, self._last = (
+                int((after - before) / (now - then) + _SHAREABLE),
+                (now, after),
+            )
+        return max(self._count, 1)
+
+    def _sample(self) -> tuple[float, float]:
+        """The time, and the seconds that cores have been idle or ours."""
+        times = psutil.cpu_times()
+        spare = times.idle + getattr(times, "iowait", 0)
+        return time.monotonic(), spare + time.process_time()
 
 
 def _container_quota() -> int:

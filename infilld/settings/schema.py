@@ -70,7 +70,7 @@ class Settings(BaseModel):
     """How many of the model's layers go to the GPU."""
 
     threads: Auto | Annotated[int, Field(ge=1, le=MOST_THREADS)] = "auto"
-    """How many CPU threads run the model."""
+    """How many CPU threads run the model. Fewer do while other programs keep the cores busy."""
 
     context_tokens: Auto | Annotated[int, Field(ge=4)] = "auto"
     """The most tokens that a prompt may have."""

@@ -1,11 +1,13 @@
 import asyncio
 import threading
+from types import SimpleNamespace
 from unittest.mock import Mock
 
 import pytest
 
 from backends.interface import BackendError
 from backends.local import backend as local
+from backends.local import hardware
 from backends.local.backend import LocalBackend
 from backends.local.llama import loading, native
 from backends.local.models.presets import SUGGESTED_MODEL
@@ -119,3 +121,16 @@ async def test_another_idle_time_does_not_load_the_model_again(tiny_model, monke
         await backend.describe()
         await backend.close()
     assert loads.call_count == 1
+
+
+@pytest.mark.parametrize(("idle_s", "own_s", "cores"), [(6, 2, 8), (0.1, 1.5, 2), (0, 0.1, 1)])
+def test_only_free_cores_get_a_thread(monkeypatch, idle_s, own_s, cores):
+    def at(now, idle, own):
+        clock = SimpleNamespace(monotonic=lambda: now, process_time=lambda: own)
+        monkeypatch.setattr(hardware, "time", clock)
+        monkeypatch.setattr(hardware.psutil, "cpu_times", lambda: SimpleNamespace(idle=idle))
+
+    at(0, 0, 0)
+    free_cores = hardware.FreeCores()
+    at(1, idle_s, own_s)
+    assert free_cores() == cores

@@ -7,6 +7,7 @@ from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 
 from backends.interface import BackendError, Event, Finish, UnloadedError
+from backends.local.hardware import FreeCores
 from backends.local.llama.cache import KvCache
 from backends.local.llama.decoding import Decoding, NeedScores
 from backends.local.llama.drafting import Drafter
@@ -47,6 +48,7 @@ class DecodeLoop:
         self._chunks = chunks
         self._drafter = drafter
         self._chunk = chunks.largest // 2
+        self._free_cores = FreeCores()
         self._changed = threading.Condition()
         self._jobs: list[DecodeJob] = []
         self._entered: DecodeJob | None = None
@@ -150,6 +152,7 @@ class DecodeLoop:
                 return
             self._context.resume()
             self._abortable = None if must_finish or will_shift else (job, tokens)
+        self._context.use_threads(self._free_cores())
         started = time.perf_counter()
         try:
             finished = self._cache.evaluate(tokens, start, scored)

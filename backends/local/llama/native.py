@@ -269,6 +269,10 @@ class Context:
             return None
         raise NativeError(f"decoding failed with status {status}")
 
+    def use_threads(self, most: int) -> None:
+        threads = min(self._params.n_threads, most)
+        llama_cpp.llama_set_n_threads(self._handle, threads, threads)
+
     def abort(self) -> None:
         """Ends the batch in flight. A GPU finishes it regardless."""
         self._abort_flag[0] = b"\1"
