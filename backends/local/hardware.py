@@ -28,11 +28,9 @@ class FreeCores:
 
     def __call__(self) -> int:
         if time.monotonic() - self._last[0] >= _LOAD_WINDOW_S:
-            (then, before), (now, after) = self._last, self._sample()
-            self._count, self._last = (
-                int((after - before) / (now - then) + _SHAREABLE),
-                (now, after),
-            )
+            (then, before), self._last = self._last, self._sample()
+            now, after = self._last
+            self._count = int((after - before) / (now - then) + _SHAREABLE)
         return max(self._count, 1)
 
     def _sample(self) -> tuple[float, float]:
