@@ -81,3 +81,10 @@ async def test_a_cancel_between_the_gaps_loses_nothing(backend, batches):
     done = sum(batch.size for batch in batches.take() if batch.finished)
     again = await ask(backend, request)
     assert 0 < again.new_tokens <= len(edited) - len("".join(LINES[:30])) - done + 16
+
+
+def test_an_idiom_in_an_unrelated_prompt_is_not_reused():
+    idiom = [*range(10, 20)]
+    new = [0, *range(100, 130), *idiom, *range(130, 160), 1]
+    assert reusable([0, 5, *idiom, 1], new, {0, 1}) == []
+    assert reusable([0, 5, *new[2:]], new, {0, 1}) != []

@@ -70,7 +70,8 @@ def reusable(old: list[int], new: list[int], markers: Collection[int]) -> list[S
             spans.append(span)
             free[span.old : span.old + span.length] = [HOLE] * span.length
         index += length
-    return spans
+    # Unrelated prompts share a few idioms, which are better prefilled exactly.
+    return spans if 3 * sum(span.length for span in spans) >= stops[-1] - start else []
 
 
 def _away_from_new_markers(
