@@ -80,8 +80,6 @@ class CompletionResult:
     # One that may still grow has `time`.
     finish_reason: FinishReason
     cost: Cost = Cost()
-    # The model's probability for all that it wrote.
-    confidence: float = 1.0
     alternatives: tuple[Suggestion, ...] = ()
     # The suggestion before it is fitted to the closers after the cursor, which typing changes.
     draft: Suggestion = Suggestion()

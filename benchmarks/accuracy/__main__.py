@@ -78,7 +78,6 @@ async def main() -> None:
         name: {arm: await attempt(name, arm, flags) for arm in SETS[name][1]} for name in names
     }
     report.print_comparisons(records)
-    report.print_confidence(records)
 
 
 asyncio.run(main())

@@ -21,7 +21,6 @@ MAX_TOKENS = 64
 @dataclass(frozen=True)
 class Outcome:
     text: str
-    confidence: float = 1.0
     replaces: int = 0
 
 
@@ -73,8 +72,8 @@ async def _ours(backend: Backend, name: str, task: Task) -> Outcome:
     # Nothing is suggested unasked in front of a word, where many of the random spans end.
     answer = await completer.complete(cursor, invoked=not task.is_one_line)
     if (suggestion := answer.suggestion) is None:
-        return Outcome("", answer.confidence)
-    return Outcome(suggestion.text, answer.confidence, suggestion.replaces)
+        return Outcome("")
+    return Outcome(suggestion.text, suggestion.replaces)
 
 
 async def _theirs(peer: Peer, task: Task) -> Outcome:

@@ -10,8 +10,6 @@ Record = dict[str, Any]
 # By set of tasks, then by arm, then by task.
 Records = dict[str, dict[str, dict[str, Record]]]
 
-_THRESHOLDS = (0, 0.02, 0.05, 0.1, 0.15, 0.2, 0.25, 0.3)
-
 
 def print_comparisons(records: Records) -> None:
     rows = []
@@ -37,18 +35,3 @@ def _difference(pairs: list[tuple[Record, Record]]) -> str:
     means = np.random.default_rng(0).choice(gains, (10_000, len(gains))).mean(axis=1)
     low, high = np.percentile(means, (2.5, 97.5))
     return f"{gains.mean():+.0f} ({low:+.0f} to {high:+.0f})"
-
-
-def print_confidence(records: Records) -> None:
-    """A line is shown if its confidence reaches the setting, so one run gives every row."""
-    shown = [
-        record
-        for name, arms in records.items()
-        for record in arms.get("infilld", {}).values()
-        if record["text"] and name != "random-span"
-    ]
-    rows = []
-    for threshold in _THRESHOLDS:
-        kept = [record["is_right"] for record in shown if record["confidence"] >= threshold]
-        rows.append((threshold, sum(kept), len(kept) - sum(kept)))
-    print_table(("`min_confidence`", "Right shown", "Wrong shown"), rows)

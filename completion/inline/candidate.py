@@ -37,7 +37,7 @@ class Candidate:
         self.output = output
         self.pieces: list[Piece] = []
         # The probability of all the pieces together, and of those of the last word.
-        self.confidence = self._word_confidence = 1.0
+        self._confidence = self._word_confidence = 1.0
         self._cursor = cursor
         self._min_confidence = min_confidence
         self._grows = grows
@@ -73,10 +73,10 @@ class Candidate:
         if last.strip() and not self._is_inside_word:
             self._word_confidence, self._is_first_word = 1.0, False
         self._word_confidence *= math.exp(piece.logprob)
-        self.confidence *= math.exp(piece.logprob)
+        self._confidence *= math.exp(piece.logprob)
         # The next word must be likely by itself. What grows can be cut at each word in its turn.
         alone = self._word_confidence**3 if self._grows or self._is_first_word else 1.0
-        if min(self.confidence, alone) < self._min_confidence:
+        if min(self._confidence, alone) < self._min_confidence:
             self.output.end("unsure")
         else:
             self.output.feed(piece.data)

@@ -88,7 +88,7 @@ class ModelCompleter:
         if with_alternatives and result.suggestion:
             others = await self._alternatives(job, forks, result.suggestion)
             result = replace(result, alternatives=others)
-        return replace(result, confidence=candidate.confidence)
+        return result
 
     async def prefill(self, request: Request) -> None:
         request = replace(request, max_tokens=0, background=True)

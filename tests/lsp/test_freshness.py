@@ -64,3 +64,12 @@ async def test_replay_goes_through_the_cache_until_its_file_changes(editor, mode
     assert (await editor.status())["last_request"]["from_memory"]
     model_output.write_text("ll()")
     assert (await buffer.ask(invoked=False))[0]["insertText"] == "ll()"
+
+
+async def test_a_change_of_backend_settings_keeps_the_index(editor, project):
+    (project / "billing.py").write_text(BILLING)
+    main = editor.open(MAIN)
+    await prompt_after_a_rest(main)
+    editor.configure(idle_unload_s=123)
+    main.type("z")
+    assert "surcharge" in await prompt_after_a_rest(main)

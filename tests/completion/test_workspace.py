@@ -1,0 +1,57 @@
+"""The index and the searches do no work that nobody needs."""
+
+import asyncio
+import gc
+import os
+import threading
+import weakref
+
+from lsprotocol import types
+
+from completion.context import select
+from completion.workspace import walk
+from lsp.documents.encodings import Encoding
+from lsp.documents.store import Documents
+from tests.support.accepting import ScriptedBackend, completer_on, cursor_in
+
+
+def test_an_unchanged_folder_is_not_listed_again(project, monkeypatch):
+    for name in "abc":
+        (project / name).mkdir()
+        (project / name / ".gitignore").write_text("*.log\n")
+        (project / name / "code.py").write_text("")
+    for folder in (project, *project.iterdir()):
+        os.utime(folder, (1, 1))
+    completer, listed, scandir = completer_on(ScriptedBackend(), root=project), [], os.scandir
+
+    def walked(last):
+        return walk.walk(
+            project, completer.snapshot(cursor_in("‸")).policy, (), last, descends=True
+        )
+
+    first = walked(walk.Walk())
+    monkeypatch.setattr(os, "scandir", lambda folder: listed.append(folder) or scandir(folder))
+    (project / "b/.gitignore").write_text("*.py\n")
+    assert set(walked(first).files) == {"a/code.py", "c/code.py"}
+    assert listed == [f"{project}/b/"]
+
+
+async def test_a_search_that_is_cancelled_while_it_waits_never_runs(monkeypatch):
+    gate, ran, selector = threading.Event(), [], select.Selector()
+    monkeypatch.setattr(select, "select", lambda number, _: gate.wait() and ran.append(number))
+    for number in range(20):
+        search = asyncio.create_task(selector.select(number, None))
+        await asyncio.sleep(0)
+        search.cancel()
+    gate.set()
+    await selector.select(20, None)
+    assert ran == [0, 20]
+
+
+def test_a_loose_files_index_goes_when_the_file_closes(tmp_path):
+    documents, uri = Documents(Encoding.first_of(()), []), (tmp_path / "loose.py").as_uri()
+    documents.open(types.TextDocumentItem(uri, "python", 1, "x = 1"))
+    index = weakref.ref(documents.workspace_of(documents.get(uri)).repository.index)
+    documents.close(uri)
+    gc.collect()
+    assert index() is None
