@@ -14,6 +14,8 @@ _RESTORE_COST, _SHIFT_COST = 4, 6
 _MOST_SAVED, _MOST_SAVED_BYTES = 48, 512 * 2**20
 # Only the last few are searched for runs to shift.
 _SEARCHED = 2
+# The most tokens that a short move leaves to prefill.
+_NEARBY = 48
 
 
 @dataclass
@@ -69,9 +71,12 @@ class KvCache:
 
     def enter(self, key: str, tokens: list[int], *, may_shift: bool) -> None:
         """Makes live the state that holds most of `tokens`."""
-        _, best = self._cheapest(tokens, may_shift=may_shift)
+        lacking, best = self._cheapest(tokens, may_shift=may_shift)
         self._saved.pop(key, None)
-        if self._live.key != key and self._live.tokens:
+        # After a short move, the way back is as short, and needs no saved state.
+        is_nearby = may_shift and not best and lacking <= _NEARBY < len(tokens) / 4
+        is_nearby &= len(tokens) >= 0.75 * len(self._live.tokens)
+        if self._live.key != key and self._live.tokens and not is_nearby:
             self._save()
         self._live.key = key
         if best:
