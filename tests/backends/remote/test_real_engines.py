@@ -137,7 +137,7 @@ async def test_budgets_hold_on_ollama(connect, ollama_url):
             Text(part, 1000) if isinstance(part, str) else part for part in rendering.parts
         ),
     )
-    assert 100 < (await ask(completer._backend, request)).usage.prompt_tokens <= 300
+    assert 100 < (await ask(completer.service.backend, request)).usage.prompt_tokens <= 300
 
 
 async def test_ollama_may_not_cut_a_prompt_that_was_counted_too_low(

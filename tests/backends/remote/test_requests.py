@@ -86,11 +86,11 @@ async def test_keeps_its_connection_and_reports_the_cache(connect, server):
 
 async def test_idle_time_costs_the_server_one_token_a_frame(connect, server):
     completer, cursor = completer_for(connect(server.url)), cursor_between("a = 1\n")
-    await completer.prepare(cursor)
-    await completer.prepare(cursor)
-    shown = (await completer.complete(cursor, invoked=False)).suggestion
-    await completer.prepare(cursor, shown)
-    assert shown
+    await completer.prefetch(cursor)
+    await completer.prefetch(cursor)
+    shown = await completer.complete(cursor, invoked=False)
+    await completer.prefetch(cursor, shown)
+    assert shown.suggestion
     assert [body["max_tokens"] for body in server.completions] == [1, 8]
 
 
