@@ -20,7 +20,8 @@ def follow_editor(suggestion: Suggestion, cursor: CursorContext) -> Suggestion:
     indents = [m for m in indents if _is_a_level(m, cursor)]
     own = indentation(cursor.line_before)
     widths = [len(m[0].expandtabs(8)) for m in indents]
-    step = _step(widths, len(own.expandtabs(8)), len(own) // len(unit))
+    has_tabs = any("\t" in m[0] for m in indents)
+    step = 8 if has_tabs else _step(widths, len(own.expandtabs(8)), len(own) // len(unit))
     for match, width in reversed(list(zip(indents, widths, strict=True)) if step else []):
         # One space more lines up a block comment's stars.
         suggestion = suggestion.spliced(
@@ -31,7 +32,8 @@ def follow_editor(suggestion: Suggestion, cursor: CursorContext) -> Suggestion:
 
 def _shows_its_style(cursor: CursorContext) -> bool:
     below = cursor.after[len(cursor.line_after) :]
-    return bool(_INDENTED.search(cursor.above[-4000:]) or _INDENTED.search(below[:4000]))
+    above = cursor.above[-4000:], cursor.line_before[:200]
+    return any(map(_INDENTED.search, (*above, below[:4000])))
 
 
 def _is_a_level(indent: re.Match[str], cursor: CursorContext) -> bool:
@@ -55,6 +57,5 @@ def _step(widths: list[int], own_width: int, own_level: int) -> int:
         return 0
     step = gcd(*even)
     # Its first line is at the cursor's level, or one deeper.
-    return next(
-        (s for s in (step, 4, 2) if step % s == 0 and own_level <= even[0] // s <= own_level + 1), 0
-    )
+    fitting = (s for s in (4, 2) if step % s == 0)
+    return next((s for s in fitting if own_level <= even[0] // s <= own_level + 1), 0)

@@ -146,7 +146,7 @@ def test_text_that_a_snippet_would_reindent_is_kept(code, offered, line, model_o
             "a =‸\r\nb =\r\n",
             " ",
             "f(<|cursor|>\n\t1)",
-            "a = f(‸\r\n\t1)\r\nb = f(‸\r\n\t1)\r\n",
+            "a = f(‸\r\n    1)\r\nb = f(‸\r\n    1)\r\n",
             id="several lines",
         ),
     ],
