@@ -75,7 +75,7 @@ class KvCache:
         self._saved.pop(key, None)
         # After a short move, the way back is as short, and needs no saved state.
         is_nearby = may_shift and not best and lacking <= _NEARBY < len(tokens) / 4
-        is_nearby &= len(tokens) >= 0.75 * len(self._live.tokens)
+        is_nearby &= self.cached_length(tokens) >= len(self._live.tokens) / 2
         if self._live.key != key and self._live.tokens and not is_nearby:
             self._save()
         self._live.key = key
