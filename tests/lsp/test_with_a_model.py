@@ -37,7 +37,8 @@ async def test_a_client_that_opts_in_sees_the_suggestion_grow(start_editor, real
     await growing.until(busy=False)
     updates = growing.client.calls("infilld/didUpdateSuggestion")
     texts = [items[0]["insertText"] for items in (first, *(each["items"] for each in updates))]
-    assert (texts[0], texts[-1]) == ("return", "return width * height")
+    assert texts[0] != texts[-1] == "return width * height"
+    assert all(map(texts[-1].startswith, texts))
     assert updates[-1]["textDocument"] == {"uri": buffer.uri, "version": 1}
     assert updates[-1]["position"] == buffer.place["position"]
 
