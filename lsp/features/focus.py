@@ -23,8 +23,11 @@ class Focus:
     def move_to(self, uri: str, position: types.Position) -> Document | None:
         """The document, unless it is unknown or too long."""
         document = self._documents.get(uri)
+        is_news = uri != self._uri or document is None or document.is_too_long
         self._uri, self.caret = uri, document and (document.text, position)
-        self.refresh_status()
+        # Otherwise the status is refreshed after the reply, which should not wait for it.
+        if is_news:
+            self.refresh_status()
         return None if document is None or document.is_too_long else document
 
     def refresh_status(self) -> None:

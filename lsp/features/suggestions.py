@@ -129,6 +129,7 @@ class Suggestions:
         job = self.scheduler.submit(Priority.REQUEST, document.uri, work)
         self._status.count_as_busy(job)
         reply.tie_to(job)
+        job.add_done_callback(lambda _: self.focus.refresh_status())
         return reply.future
 
     async def _complete(
