@@ -107,8 +107,8 @@ class Suggestions:
         document, caret = site.document, self.focus.caret
         snapshot = self._snapshot(document, site.cursor, setup)
 
-        def show(result: CompletionResult) -> None:
-            if not reply.future.done() or result.finish_reason != "time":
+        def show(result: CompletionResult, *, is_final: bool = False) -> None:
+            if is_final or not reply.future.done() or result.finish_reason != "time":
                 self._record(result)
             reply.show(result)
             self.scheduler.demote(job, Priority.GROW)
@@ -121,8 +121,7 @@ class Suggestions:
                 self._status.set_failure(error)
                 reply.show(None)
                 return
-            self._record(result)
-            show(result)
+            show(result, is_final=True)
             if result.finish_reason != "skipped" and self.focus.caret == caret:
                 self._prefetch(document, site.cursor, result, on_update)
 
