@@ -65,7 +65,7 @@ def reusable(old: list[int], new: list[int], markers: Collection[int]) -> list[S
         if length < _SHORTEST:
             index += 1
             continue
-        span = _away_from_new_markers(Span(index, at, length), old, new, markers)
+        span = _away_from_new_markers(Span(index, at, length), old, new, markers, stops[-1])
         if span.length >= _SHORTEST // 2:
             spans.append(span)
             free[span.old : span.old + span.length] = [HOLE] * span.length
@@ -75,17 +75,13 @@ def reusable(old: list[int], new: list[int], markers: Collection[int]) -> list[S
 
 
 def _away_from_new_markers(
-    span: Span, old: list[int], new: list[int], markers: Collection[int]
+    span: Span, old: list[int], new: list[int], markers: Collection[int], last_marker: int
 ) -> Span:
     """A token that has the same marker beside it as before needs no prefill."""
     start, old_start, end = span.new, span.old, span.new + span.length
     if new[start - 1] in markers and old[old_start - 1] != new[start - 1]:
         start, old_start = start + _BESIDE_MARKER, old_start + _BESIDE_MARKER
     follower = old[span.old + span.length : span.old + span.length + 1]
-    if new[end] in markers and follower != [new[end]] and end < _last_marker(new, markers):
+    if new[end] in markers and follower != [new[end]] and end < last_marker:
         end -= _BESIDE_MARKER
     return Span(start, old_start, end - start)
-
-
-def _last_marker(tokens: list[int], markers: Collection[int]) -> int:
-    return next(index for index in reversed(range(len(tokens))) if tokens[index] in markers)
