@@ -23,5 +23,8 @@ class Snippet:
         def words(text: str) -> str:
             return f" {' '.join(_WORD.findall(text))} "
 
-        known = words(text)
-        return all(words(line) in known for line in self.text.split("\n") if line.strip(" \t,"))
+        # Most lines stand there as they are, which is far quicker to see.
+        lines = [line for line in self.text.split("\n") if line.strip(" \t,")]
+        changed = [line for line in lines if f"\n{line}\n" not in text]
+        known = words(text) if changed else ""
+        return all(words(line) in known for line in changed)

@@ -118,4 +118,6 @@ class CursorContext:
     @cached_property
     def has_text_after(self) -> bool:
         """Whether the line goes on with more than closers and a final `;`, `,` or `:`."""
-        return not re.fullmatch(r"\s*[;,:]?\s*", self.line_after[self.closers_end :])
+        # At a line's end no lexer is needed, so the model can start before it has run.
+        rest = self.line_after.strip() and self.line_after[self.closers_end :]
+        return not re.fullmatch(r"\s*[;,:]?\s*", rest)

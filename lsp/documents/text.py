@@ -3,7 +3,6 @@
 pygls's own document splits lines at form feeds and U+2028, which the protocol does not.
 """
 
-import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterator
 from functools import cached_property
@@ -13,8 +12,6 @@ from typing import NamedTuple
 from lsp.documents.encodings import Encoding
 
 CHUNK_LENGTH = 16_384
-
-_LINE_BREAK = re.compile(r"\r\n?|\n")
 
 
 class TextPosition(NamedTuple):
@@ -36,8 +33,14 @@ class _Chunk:
         return self.text.count("\n") + self.text.count("\r") - self.text.count("\r\n")
 
     @cached_property
-    def breaks(self) -> list[tuple[int, int]]:
-        return [match.span() for match in _LINE_BREAK.finditer(self.text)]
+    def _lengths(self) -> list[int]:
+        """Of the first lines together, without their LFs. A regular expression is much slower."""
+        lines = self.text.replace("\r\n", " \n").replace("\r", "\n").split("\n")
+        return [*accumulate(map(len, lines))]
+
+    def break_at(self, line: int) -> tuple[int, int]:
+        end = self._lengths[line] + line + 1
+        return end - 1 - self.text.endswith("\r\n", 0, end), end
 
     def width(self, encoding: Encoding) -> int:
         if encoding not in self._widths:
@@ -105,7 +108,7 @@ class ChunkedText:
 
     def _break(self, line: int) -> tuple[int, int]:
         index = bisect_left(self._breaks_before, line + 1) - 1
-        start, end = self._chunks[index].breaks[line - self._breaks_before[index]]
+        start, end = self._chunks[index].break_at(line - self._breaks_before[index])
         return self._starts[index] + start, self._starts[index] + end
 
     def _pieces(self, start: int, end: int) -> Iterator[_Chunk]:

@@ -24,7 +24,7 @@ _LONGEST_REGION = 40_000
 _LONGEST_LINE, _DEEPEST = 2_000, 40
 _MOST_CUTS = 12
 # A broken draft fails with every filler. After so many parses, only the first two are tried.
-_MOST_PARSES = 48
+_MOST_PARSES = 12
 
 
 @dataclass(frozen=True)
