@@ -7,8 +7,9 @@ from dataclasses import replace
 from backends.interface import Backend, BackendError, ModelInfo, Rendering
 from completion.inline import lookup, scope
 from completion.inline.cached import CachedCompleter
-from completion.inline.completer import Job, ModelCompleter
+from completion.inline.completer import ModelCompleter
 from completion.inline.debounce import Debounce
+from completion.inline.job import Job
 from completion.inline.prefetch import Prefetcher
 from completion.prompt.anchored import AnchoredPrompt
 from completion.prompt.builder import PromptBuilder

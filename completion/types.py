@@ -85,6 +85,8 @@ class CompletionResult:
     draft: Suggestion = Suggestion()
     # What the model was asked, if it was.
     request: Request | None = None
+    # Whether the draft starts a body, or is what is left of one that the user types through.
+    is_body: bool = False
     # Why there is no suggestion, where `finish_reason` does not tell.
     cause: str = ""
 

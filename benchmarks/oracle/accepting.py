@@ -1,7 +1,10 @@
 """The stages from the model's text to the document, as an automatic request runs them."""
 
+from functools import partial
+
 from benchmarks.oracle.spans import Span
 from completion.postprocess import clean
+from completion.postprocess.closing import closed
 from completion.postprocess.output import Output
 from completion.postprocess.syntax.verdict import judge
 from completion.text.cursor import CursorContext
@@ -12,6 +15,8 @@ def accepted(span: Span, language_id: str) -> str | None:
     output = Output(cursor, "line" if cursor.has_text_after else "block", ())
     output.feed(span.model_says.encode())
     output.end("stop")
-    verdict = judge(output.draft, cursor, is_cut_short=output.was_cut, hit_limit=False)
-    shown = None if verdict.is_doubtful else clean.fitted(verdict.draft, cursor)
+    is_one_line = cursor.has_text_after
+    close = partial(closed, cursor=cursor, hit_limit=False, is_body=False, is_one_line=is_one_line)
+    verdict = judge(output.draft, cursor, close, is_cut_short=output.was_cut, hit_limit=False)
+    shown = None if verdict.is_doubtful else clean.fitted(close(verdict.draft), cursor)
     return shown and span.before + shown.text + span.after[shown.replaces :]

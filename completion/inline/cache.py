@@ -3,50 +3,63 @@
 from collections import deque
 from dataclasses import dataclass, replace
 
-from completion.inline import unfinished
-from completion.inline.completer import Job
+from completion.inline.job import Job
 from completion.types import CompletionResult, Cost
 
 _KEPT = 32
 
 
 @dataclass(frozen=True)
+class Entry:
+    job: Job
+    result: CompletionResult
+
+
+@dataclass(frozen=True)
 class Hit:
     job: Job
     result: CompletionResult
-    is_typed_through: bool
+    # As it was made, before the user typed into it.
+    origin: Entry
+
+    @property
+    def is_typed_through(self) -> bool:
+        return self.job.request.typed.text != self.origin.job.request.typed.text
 
 
 class SuggestionCache:
     """An entry's key is its whole prompt, model and options, so a change of any of them ends it."""
 
     def __init__(self) -> None:
-        self._entries: deque[tuple[tuple[object, ...], str, CompletionResult]] = deque(maxlen=_KEPT)
+        self._entries: deque[Entry] = deque(maxlen=_KEPT)
 
     def put(self, job: Job, result: CompletionResult) -> None:
-        self._entries.append((_key_of(job), job.request.typed.text, result))
+        # A long suggestion's stages must not push all others out.
+        if self._entries and self._entries[-1].job is job:
+            self._entries.pop()
+        self._entries.append(Entry(job, result))
 
     def forget(self, job: Job) -> None:
         key = _key_of(job)
-        self._entries = deque((entry for entry in self._entries if entry[0] != key), _KEPT)
+        self._entries = deque((e for e in self._entries if _key_of(e.job) != key), _KEPT)
 
     def get(self, job: Job) -> Hit | None:
-        key, typed = _key_of(job), job.request.typed.text
-        for theirs, origin, result in reversed(self._entries):
-            since = typed[len(origin) :]
-            if (
-                not (typed.startswith(origin) and result.draft.text.startswith(since))
-                or theirs != key
-            ):
-                continue
-            draft, tokens = result.draft.after(len(since)), result.cost.prompt_tokens
-            suggestion = unfinished.fitted(draft, job.cursor, is_unfinished=result.is_unfinished)
-            # That there was no suggestion holds only at the very same place.
-            if suggestion or not since:
-                cost = Cost(tokens, cached_tokens=tokens, from_memory=True)
-                rest = replace(result, suggestion=suggestion, draft=draft, alternatives=())
-                return Hit(job, replace(rest, cost=cost), bool(since))
+        return next(filter(None, (hit_in(entry, job) for entry in reversed(self._entries))), None)
+
+
+def hit_in(entry: Entry, job: Job) -> Hit | None:
+    """What is left of the entry for a job that has typed its start."""
+    result, origin, typed = entry.result, entry.job.request.typed.text, job.request.typed.text
+    since = typed[len(origin) :]
+    is_typed = typed.startswith(origin) and result.draft.text.startswith(since)
+    if not is_typed or _key_of(entry.job) != _key_of(job):
         return None
+    tokens = result.cost.prompt_tokens
+    cost = Cost(tokens, cached_tokens=tokens, from_memory=True)
+    rest = job.showing(result.draft.after(len(since)), replace(result, cost=cost, alternatives=()))
+    # That there was no suggestion holds only at the very same place.
+    is_growing = result.is_body and result.finish_reason == "time"
+    return Hit(job, rest, entry) if rest.suggestion or not since or is_growing else None
 
 
 def _key_of(job: Job) -> tuple[object, ...]:

@@ -12,6 +12,7 @@ from backends.interface import Piece
 from completion.inline import unfinished
 from completion.inline.generation import Generation
 from completion.postprocess.output import Output
+from completion.text.body import starts_body
 from completion.text.cursor import CursorContext
 from completion.types import Suggestion
 
@@ -19,6 +20,8 @@ from completion.types import Suggestion
 _CERTAIN = 0.8
 # Pieces that come closer together than this, as cached ones do, make one update.
 _BURST_S = 0.004
+# A body may be as unlikely as so many lines, and as one more line for each three of its tokens.
+_BODY_DOUBTS, _TOKENS_A_DOUBT = 2, 3
 _WORD = re.compile(rb"[\w\x80-\xff]")
 
 
@@ -43,7 +46,9 @@ class Candidate:
         self._grows = grows
         self._is_first_word = True
         self._is_inside_word = False
-        self._committed = Suggestion()
+        # Whether it has gone past a doubt, since any plausible body is worth reading.
+        self._is_guessing = False
+        self._committed = self._last_seen = Suggestion()
 
     @property
     def draft(self) -> Suggestion:
@@ -54,14 +59,22 @@ class Candidate:
         is_kept = draft.text.startswith(self._committed.text.rstrip())
         return draft if is_kept else self._committed
 
-    def commit(self) -> Suggestion | None:
-        """The part that can be shown now, if it has grown."""
+    def commit(self, whole_part: Callable[[Suggestion], Suggestion]) -> Suggestion | None:
+        """The part that can be shown now, if it has grown. `whole_part` keeps lines that parse."""
+        if self._is_guessing and not self.output.has_whole_line:
+            return None
         so_far = copy(self.output)
         so_far.end("time")
+        if so_far.draft == self._last_seen:
+            return None
+        self._last_seen = so_far.draft
         words = unfinished.whole_words(so_far.draft, self._cursor)
-        draft = unfinished.committable(words, self._cursor)
+        if (draft := unfinished.committable(words, self._cursor)) and self.output.has_whole_line:
+            draft = whole_part(draft)
         old = self._committed.text.rstrip()
-        if not draft or not draft.text.startswith(old) or not draft.text[len(old) :].strip():
+        if not draft or not draft.text.startswith(old) or draft == self._committed:
+            return None
+        if not (draft.text[len(old) :].strip() or (old and draft.text.endswith("\n"))):
             return None
         self._committed = draft
         return draft
@@ -74,12 +87,28 @@ class Candidate:
             self._word_confidence, self._is_first_word = 1.0, False
         self._word_confidence *= math.exp(piece.logprob)
         self._confidence *= math.exp(piece.logprob)
-        # The next word must be likely by itself. What grows can be cut at each word in its turn.
-        alone = self._word_confidence**3 if self._grows or self._is_first_word else 1.0
-        if min(self._confidence, alone) < self._min_confidence:
-            self.output.end("unsure")
-        else:
+        if self._is_worth_showing():
             self.output.feed(piece.data)
+        else:
+            self.output.end("unsure")
+
+    def _is_worth_showing(self) -> bool:
+        least = self._min_confidence
+        if not self._is_guessing:
+            # The next word must be likely by itself. What grows can be cut at each in its turn.
+            alone = self._word_confidence**3 if self._grows or self._is_first_word else 1.0
+            if min(self._confidence, alone) >= least:
+                return True
+            written = b"".join(piece.data for piece in self.pieces).decode(errors="ignore")
+            # Only a line's first word shows what kind of place it is.
+            if not (self._cursor.line_before + written).rpartition("\n")[2].strip():
+                return self.pieces[-1].data.isspace() or starts_body(written, self._cursor)
+            if not starts_body(written, self._cursor):
+                return False
+            self._is_guessing = True
+        return bool(
+            self._confidence >= least ** (_BODY_DOUBTS + len(self.pieces) / _TOKENS_A_DOUBT)
+        )
 
     async def run(
         self,

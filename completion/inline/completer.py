@@ -2,53 +2,18 @@
 
 import asyncio
 from contextlib import suppress
-from dataclasses import dataclass, replace
+from dataclasses import replace
 
-from backends.interface import Backend, ModelInfo, Request
-from completion.inline import unfinished
+from backends.interface import Backend, Piece, Request
 from completion.inline.candidate import Candidate, Fork
 from completion.inline.generation import Generation
-from completion.inline.scope import scope_at
-from completion.postprocess import clean
-from completion.postprocess.output import Output
-from completion.postprocess.syntax.verdict import Verdict, judge
-from completion.prompt.formats import format_of, stop_spellings
-from completion.text.cursor import CursorContext
-from completion.types import CompletionResult, Cost, FinishReason, OnUpdate, Options, Suggestion
+from completion.inline.job import Job
+from completion.types import CompletionResult, Cost, OnUpdate, Suggestion
 
 _MOST_ALTERNATIVES = 2
 # Alternatives must not make the user wait much longer than one suggestion would.
 _ALTERNATIVES_S = 1.0
-
-
-@dataclass(frozen=True)
-class Job:
-    request: Request
-    cursor: CursorContext
-    model: ModelInfo
-    options: Options
-    is_invoked: bool = False
-
-    def new_candidate(self) -> Candidate:
-        stops = stop_spellings(format_of(self.model, self.options.fim_format), self.model)
-        scope = scope_at(self.cursor, self.options, invoked=self.is_invoked)
-        min_confidence = 0 if self.is_invoked else self.options.min_confidence
-        output = Output(self.cursor, scope, stops)
-        return Candidate(self.cursor, output, min_confidence, grows=self.options.grows)
-
-    def judged(self, candidate: Candidate) -> Verdict:
-        draft, output = candidate.draft, candidate.output
-        # The first words of a line are not meant to parse.
-        if not draft.text.strip() or (output.ending == "unsure" and not output.has_whole_line):
-            return Verdict(draft)
-        hit_limit = output.ending != "stop"
-        is_cut_short = hit_limit or output.was_cut
-        return judge(draft, self.cursor, is_cut_short=is_cut_short, hit_limit=hit_limit)
-
-    def result(self, draft: Suggestion, reason: FinishReason, cost: Cost) -> CompletionResult:
-        result = CompletionResult(None, self.model.backend, reason, cost, draft=draft)
-        suggestion = unfinished.fitted(draft, self.cursor, is_unfinished=result.is_unfinished)
-        return replace(result, suggestion=suggestion, request=self.request)
+_BYTES_A_TOKEN = 4
 
 
 class ModelCompleter:
@@ -57,13 +22,20 @@ class ModelCompleter:
         self._generation: Generation | None = None
 
     async def complete(
-        self, job: Job, on_update: OnUpdate | None = None, *, with_alternatives: bool = False
+        self,
+        job: Job,
+        on_update: OnUpdate | None = None,
+        *,
+        deadline: float | None = None,
+        begun: str = "",
+        with_alternatives: bool = False,
     ) -> CompletionResult:
-        """`on_update` gets the committed part whenever it has grown."""
-        now = asyncio.get_running_loop().time()
-        deadline = None if job.is_invoked else now + job.options.max_ms / 1000
-        generation, lead = self._generation_for(job.request, may_adopt=not job.is_invoked)
+        """`on_update` gets the committed part whenever it has grown. `begun` is an earlier one."""
         candidate = first = job.new_candidate()
+        request = job.request
+        if begun and not (self._generation and self._generation.lead_over(request) == 0):
+            request = _after(Fork((Piece(begun.encode()),), b""), request, candidate)
+        generation, lead = self._generation_for(request, may_adopt=not job.is_invoked)
 
         def cost() -> Cost:
             usage = generation.usage
@@ -71,7 +43,7 @@ class ModelCompleter:
             return Cost(usage.prompt_tokens, cached, len(first.pieces))
 
         def on_progress() -> None:
-            if on_update and (committed := first.commit()):
+            if on_update and (committed := first.commit(job.whole_part)):
                 on_update(job.result(committed, "time", cost()))
 
         await candidate.run(generation, lead or 0, deadline, on_progress)
@@ -103,22 +75,14 @@ class ModelCompleter:
             async with asyncio.timeout(_ALTERNATIVES_S):
                 for fork in forks[:_MOST_ALTERNATIVES]:
                     verdict = job.judged(await self._fork(job, fork, None))
-                    other = clean.fitted(verdict.draft, job.cursor)
+                    other = job.result(verdict.draft, "stop", Cost()).suggestion
                     if other and not verdict.is_doubtful and other.text != best.text:
                         found[other.text] = other
         return tuple(found.values())
 
     async def _fork(self, job: Job, fork: Fork, deadline: float | None) -> Candidate:
-        candidate, request = job.new_candidate(), job.request
-        for piece in fork.lead:
-            candidate.take(piece)
-        text = request.typed.text + b"".join(piece.data for piece in fork.lead).decode()
-        forked = replace(
-            request,
-            typed=replace(request.typed, text=text, budget=request.typed.budget + len(fork.lead)),
-            avoided=fork.avoided,
-            max_tokens=max(request.max_tokens - len(fork.lead), 1),
-        )
+        candidate = job.new_candidate()
+        forked = _after(fork, job.request, candidate)
         await candidate.run(self._generation_for(forked, may_adopt=False)[0], 0, deadline)
         return candidate
 
@@ -132,3 +96,18 @@ class ModelCompleter:
             old.give_way()
         self._generation = Generation(self._backend, request)
         return self._generation, None
+
+
+def _after(fork: Fork, request: Request, candidate: Candidate) -> Request:
+    """Gives the fork's lead to the candidate, and asks for what follows it."""
+    for piece in fork.lead:
+        candidate.take(piece)
+    lead = b"".join(piece.data for piece in fork.lead)
+    # No token is shorter than a byte, and the lead's tokens came out of the answer's room.
+    budget = request.typed.budget + min(len(lead), request.max_tokens)
+    return replace(
+        request,
+        typed=replace(request.typed, text=request.typed.text + lead.decode(), budget=budget),
+        avoided=fork.avoided,
+        max_tokens=max(request.max_tokens - len(lead) // _BYTES_A_TOKEN, 1),
+    )

@@ -9,7 +9,8 @@ import psutil
 from backends.interface import Backend, ModelInfo, Request
 from completion.inline import scope
 from completion.inline.cached import CachedCompleter
-from completion.inline.completer import Job, ModelCompleter
+from completion.inline.completer import ModelCompleter
+from completion.inline.job import Job
 from completion.prompt.anchored import AnchoredPrompt
 from completion.prompt.builder import PromptBuilder
 from completion.types import CompletionResult, OnUpdate
@@ -42,6 +43,8 @@ class Prefetcher:
         prompt = await self.prompts.prompt_at(snapshot, model)
         if not shown:
             await self.model_completer.prefill(await self.prompts.soonest(prompt))
+        elif shown.finish_reason == "time" and (shown.is_body or not model.is_shared):
+            shown = await self._improved(shown, prompt, snapshot, model, on_update)
         is_thrifty = model.is_shared or _is_on_battery()
         if shown and shown.suggestion and not shown.is_unfinished and not is_thrifty:
             await self._generate_at(scope.after_accepting(shown.suggestion, snapshot), model)
@@ -50,17 +53,35 @@ class Prefetcher:
         await asyncio.sleep(rest_s * (_PAUSE_IN_RESTS if is_thrifty and not model.is_shared else 1))
         prompt = await self._prefill_in_full(prompt, snapshot, model)
         if shown and shown.request and shown.request.segments != prompt.full.segments:
-            job = Job(
-                replace(prompt.full, background=True), snapshot.cursor, model, snapshot.options
-            )
-            better = await self.completer.generate(job, prompt)
-            if on_update and not _is_start_of(better, shown):
-                on_update(better)
+            await self._improved(shown, prompt, snapshot, model, on_update)
 
         exact = replace(prompt.full, may_shift=False, cache_key=_EXACT_KEY)
         if not is_thrifty and await self._is_uncached(exact):
             await asyncio.sleep(_PAUSE_IN_RESTS * rest_s)
             await self.model_completer.prefill(exact)
+
+    async def _improved(
+        self,
+        shown: CompletionResult,
+        prompt: AnchoredPrompt,
+        snapshot: Snapshot,
+        model: ModelInfo,
+        on_update: OnUpdate | None,
+    ) -> CompletionResult:
+        """The full prompt's whole answer. A client without updates gets it when it asks again."""
+
+        def show(better: CompletionResult) -> None:
+            if on_update and not _is_start_of(better, shown):
+                on_update(better)
+
+        job = Job(replace(prompt.full, background=True), snapshot.cursor, model, snapshot.options)
+        hit = self.completer.cached(job, prompt)
+        if hit and hit.job.request.segments == prompt.full.segments:
+            better = await self.completer.grow(hit, show)
+        else:
+            better = await self.completer.generate(job, prompt, show)
+        show(better)
+        return shown if _is_start_of(better, shown) else better
 
     async def _generate_at(self, snapshot: Snapshot, model: ModelInfo) -> None:
         prompt = await self.prompts.prompt_at(snapshot, model)

@@ -1,19 +1,16 @@
 """What can be shown of a draft that is still being decoded, or that ends at the model's doubt."""
 
 import re
-from dataclasses import replace
 
-from completion.postprocess import clean
+from completion.postprocess.closing import open_in_last_line
 from completion.postprocess.stop.repeat_of_entry import entries_near, entry_of
 from completion.text.cursor import CursorContext
-from completion.text.delimiters import Opener
 from completion.text.lines import indentation
 from completion.types import Suggestion
 
 # A start that may turn out to be a chat answer, and an end that may turn out to be a loop.
 _MAY_BE_CHAT = re.compile(r"\s*(?:`|(?:Sure|Certainly|Of|Here|I|The)\b)")
 _MAY_STUTTER = re.compile(r"(.{1,60}?)\1{2}\Z")
-_SPAN_LINES = ("block", "element")
 _NEARBY = 12_000
 
 
@@ -43,26 +40,7 @@ def committable(draft: Suggestion, cursor: CursorContext) -> Suggestion | None:
     # It may be the start of `<think>`.
     draft = draft.until(len(re.sub(r"</?\Z", "", draft.text)))
     # Its closer would have to move with each word.
-    opener = next(iter(_left_open(draft, cursor)), None)
+    opener = next(iter(open_in_last_line(draft, cursor)), None)
     if opener and draft.text[: opener.position].strip():
         return draft.until(opener.position)
     return draft.until(opener.position + len(opener.closer)) if opener else draft
-
-
-def fitted(draft: Suggestion, cursor: CursorContext, *, is_unfinished: bool) -> Suggestion | None:
-    """What an unfinished line has opened is closed, with the caret where the text ran out."""
-    if is_unfinished and (openers := _left_open(draft, cursor)):
-        text = draft.text + "".join(opener.closer for opener in reversed(openers))
-        draft = replace(draft, text=text, caret=draft.caret or len(draft.text))
-    return clean.fitted(draft, cursor)
-
-
-def _left_open(draft: Suggestion, cursor: CursorContext) -> list[Opener]:
-    """By the draft's own last line, unless that is whole."""
-    line_start = draft.text.rfind("\n")
-    return [
-        opener
-        for opener in cursor.nesting.unclosed(draft.text)
-        if opener.position > line_start and opener.kind not in _SPAN_LINES and opener.closer != "\n"
-        if not opener.is_verbatim
-    ]

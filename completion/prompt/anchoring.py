@@ -5,11 +5,13 @@ from dataclasses import replace
 
 from backends.interface import Backend, Text
 from completion.context.snippet import Snippet
-from completion.context.surroundings import far_imports, out_of_sight
+from completion.context.surroundings import enclosing_headers, far_imports, out_of_sight
 from completion.prompt.anchored import Anchor, PromptConfig, is_auto_closed
 from completion.prompt.parts import Parts, filled, tokens_of
 from completion.prompt.variants import short_prompt
 from completion.prompt.window import Window, fit
+from completion.text.body import starts_body
+from completion.text.cursor import CursorContext
 from completion.workspace.workspace import Snapshot
 
 # Tokens kept free for typing, so that an anchor lasts for a dozen lines or more.
@@ -57,6 +59,8 @@ async def new_anchor(
     size = tokens_of(parts.segments) + context_budget * has_others
     if config.short_tokens and size >= 1.5 * config.short_tokens:
         short, hint = await short_prompt(backend, parts, cursor, config.short_tokens)
+        if _lacks_header(short, cursor):
+            short, hint = None, ""
     anchor = Anchor(
         parts,
         starts_file=prefix.text == above,
@@ -69,6 +73,12 @@ async def new_anchor(
         short_hint=hint,
     )
     return anchor, Text(typed, anchor.typed_budget, cut="start")
+
+
+def _lacks_header(short: Parts, cursor: CursorContext) -> bool:
+    """Then a body would be written from the end of its docstring alone."""
+    headers = enclosing_headers(cursor.before) if starts_body("x", cursor) else []
+    return bool(headers) and headers[-1] not in short.prefix.text
 
 
 async def _prefix(backend: Backend, above: str, budget: int, last: Anchor | None) -> Window:

@@ -1,27 +1,23 @@
 """What a suggestion leaves open, and the text that closes it."""
 
-from dataclasses import dataclass
+from collections.abc import Sequence
 
+from completion.text.above import is_carried
 from completion.text.cursor import CursorContext
 from completion.text.delimiters import Opener
 from completion.text.tags import end_tag_of
 
 
-@dataclass(frozen=True)
-class LeftOpen:
-    # Outermost first.
-    openers: tuple[Opener, ...]
-    # It goes straight after the suggestion, and has its own line breaks and indentation.
-    closing: str
-
-
-def left_open(text: str, cursor: CursorContext) -> LeftOpen:
+def left_open(text: str, cursor: CursorContext) -> list[Opener]:
     """The brackets, tags, blocks, strings and comments that nothing after the cursor closes.
 
-    Those that the cursor's line opened count too.
+    Those that the cursor's line opened count too. The outermost comes first.
     """
-    unclosed = cursor.nesting.unclosed(text)
-    openers = tuple(o for o in unclosed if not o.is_loose and o.closer.strip())
+    return [o for o in cursor.nesting.unclosed(text) if not o.is_loose and o.closer.strip()]
+
+
+def closing_of(openers: Sequence[Opener], text: str, cursor: CursorContext) -> str:
+    """It goes straight after `text`, and has its own line breaks and indentation."""
     is_in_comment = any(opener.closer == "\n" for opener in cursor.nesting.scan(text).open)
     closing = ""
     for opener in reversed(openers):
@@ -32,7 +28,7 @@ def left_open(text: str, cursor: CursorContext) -> LeftOpen:
         closing += opener.closer
         if opener.kind == "tag":
             closing += end_tag_of(opener, cursor.language)
-    return LeftOpen(openers, closing)
+    return closing
 
 
 def _closes_below(opener: Opener, written: str, cursor: CursorContext) -> bool:
@@ -41,6 +37,8 @@ def _closes_below(opener: Opener, written: str, cursor: CursorContext) -> bool:
         return True
     if cursor.language.is_lisp or opener.ends_with_line:
         return False
+    if is_carried(opener):
+        return True
     inside = (cursor.line_before + written)[len(cursor.line_before) + opener.position :]
     first_line, line_break, _ = inside.partition("\n")
     if opener.is_text:

@@ -1,30 +1,12 @@
 """A suggestion is shown word by word. Each stage is safe to accept, and only adds to the last."""
 
-import asyncio
-import math
 import re
 from dataclasses import replace
 
 import pytest
 
-from backends.interface import Finish, Piece
 from completion.inline import candidate, prefetch
-from tests.support.accepting import ScriptedBackend, accepted, completer_on, cursor_in
-
-
-class Unhurried(ScriptedBackend):
-    """In its script, `¦` ends a token, and `?` starts one that it doubts."""
-
-    def __init__(self, script):
-        super().__init__(script.split("¦"))
-
-    async def generate(self, request):
-        self.requests.append(request)
-        for piece in self.pieces:
-            yield Piece(piece.lstrip("?").encode(), math.log(0.1 if piece[0] == "?" else 0.99))
-            for _ in range(9):
-                await asyncio.sleep(0)
-        yield Finish("stop")
+from tests.support.accepting import ScriptedBackend, Unhurried, accepted, completer_on, cursor_in
 
 
 @pytest.fixture(autouse=True)

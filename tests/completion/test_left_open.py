@@ -1,7 +1,7 @@
 import pytest
 
 from completion.text import scanning
-from completion.text.left_open import left_open
+from completion.text.left_open import closing_of, left_open
 from tests.support.accepting import accept, cursor_in
 
 
@@ -27,7 +27,8 @@ from tests.support.accepting import accept, cursor_in
     ],
 )
 def test_what_closes_a_text(language, document, text, closing):
-    assert left_open(text, cursor_in(document, language)).closing == closing
+    cursor = cursor_in(document, language)
+    assert closing_of(left_open(text, cursor), text, cursor) == closing
 
 
 @pytest.mark.parametrize("unit", ["(", "(\n", "f(a,\n", "<a>"])

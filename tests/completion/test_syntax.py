@@ -1,5 +1,6 @@
 import random
 import re
+from copy import copy
 from pathlib import Path
 
 import pytest
@@ -50,14 +51,19 @@ def test_it_is_cut_back_to_what_parses():
 @pytest.mark.parametrize(
     ("language", "document", "model_says", "expected"),
     [
-        ("python", "‸\n", "a = 1\nb = [\n    1,\n    2", "a = 1\n"),
+        ("python", "‸\n", "a = 1\nb = [\n    1,\n    2", "a = 1\nb = [\n    1,‸\n]\n"),
         ("python", "‸\n", "a = 1\nfor b in c:\n    if b:\n        d", "a = 1\n"),
-        ("python", "‸\n", "if a:\n    b", "if a:\n"),
-        ("go", "func f() {\n\t‸\n}\n", "a()\n\tif b {\n\t\tc()\n\t\td", "func f() {\n\ta()\n}\n"),
-        ("kotlin", "‸\n", "a()\nif (b) {\n    c()\n    d", "a()\n"),
+        ("python", "‸\n", "if a:\n    b", "if a:\n    ‸\n"),
+        (
+            "go",
+            "func f() {\n\t‸\n}\n",
+            "a()\n\tif b {\n\t\tc()\n\t\td",
+            "func f() {\n\ta()\n\tif b {\n\t\tc()‸\n\t}\n}\n",
+        ),
+        ("kotlin", "‸\n", "a()\nif (b) {\n    c()\n    d", "a()\nif (b) {\n    c()‸\n}\n"),
     ],
 )
-def test_the_limit_leaves_complete_statements(language, document, model_says, expected):
+def test_the_limit_leaves_whole_lines_and_closes_them(language, document, model_says, expected):
     assert accept(document, model_says=model_says, language=language, finish="length") == expected
 
 
@@ -223,7 +229,7 @@ def test_any_node_of_real_code_may_be_the_hole(path):
     for node in random.Random(0).sample(nodes[1:], min(200 * FUZZ, len(nodes) - 1)):
         before, after = code[: node.start_byte].decode(), code[node.end_byte :].decode()
         draft = Suggestion(before + after, caret=len(before))
-        verdict = judge(draft, cursor_in("‸", language), is_cut_short=False, hit_limit=False)
+        verdict = judge(draft, cursor_in("‸", language), copy, is_cut_short=False, hit_limit=False)
         assert verdict == Verdict(draft), f"{node.type}: {before[-40:]}‸{after[:40]}"
 
 

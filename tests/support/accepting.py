@@ -1,6 +1,7 @@
 """Completing a document whose cursor is drawn as `‸`, with a model that says what it is told."""
 
 import asyncio
+import math
 
 from backends.interface import Finish, ModelInfo, Piece, Rendering, Text, Usage
 from backends.replay import QWEN_MARKERS
@@ -47,6 +48,21 @@ class ScriptedBackend:
             yield Finish(self.finish)
         finally:
             self.is_generating = False
+
+
+class Unhurried(ScriptedBackend):
+    """In its script, `¦` ends a token, and `?` starts one that it doubts."""
+
+    def __init__(self, script):
+        super().__init__(script.split("¦"))
+
+    async def generate(self, request):
+        self.requests.append(request)
+        for piece in self.pieces:
+            yield Piece(piece.lstrip("?").encode(), math.log(0.1 if piece[0] == "?" else 0.99))
+            for _ in range(9):
+                await asyncio.sleep(0)
+        yield Finish("stop")
 
 
 def tokens_in(text):

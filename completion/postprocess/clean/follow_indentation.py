@@ -25,7 +25,7 @@ def follow_indentation(suggestion: Suggestion, cursor: CursorContext) -> Suggest
         return suggestion
     # In a new file, the cursor's own indent is all there is to go by.
     is_first_indent = starts_line and not any(map(depth, cursor.lines_above + cursor.lines_below))
-    unit = _unit_of(cursor) or (cursor.line_before if is_first_indent else None)
+    unit = unit_of(cursor) or (cursor.line_before if is_first_indent else None)
     if not unit:
         return suggestion
     foreign = [m for m in indents if m.group()[0] != unit[0] and _is_code(m, cursor)]
@@ -61,7 +61,7 @@ def _without_doubled_indent(suggestion: Suggestion, cursor: CursorContext) -> Su
         or any(opener.indent == indentation(previous) for opener in cursor.nesting.open)
         or not cursor.language.is_line_based
     )
-    deepest = depth(previous) + (depth(_unit_of(cursor) or "\t") if opens_block else 0)
+    deepest = depth(previous) + (depth(unit_of(cursor) or "\t") if opens_block else 0)
     is_chained = suggestion.text.lstrip().startswith((".", "?", ":", "&&", "||", "+"))
     if depth(typed) >= deepest and not is_chained:
         return suggestion.spliced(0, len(own))
@@ -91,7 +91,7 @@ def _is_recipe(before: str) -> bool:
     return not heads or bool(_MAKE_RULE.match(heads[-1]))
 
 
-def _unit_of(cursor: CursorContext) -> str | None:
+def unit_of(cursor: CursorContext) -> str | None:
     """One level of the file's indentation, or None if the file does not show or keep to one."""
     if cursor.language.needs_tabs:
         return "\t"

@@ -15,6 +15,8 @@ def end_of_block(watch: Watch) -> int | None:
     cursor, head, last = watch.cursor, watch.lines[0], watch.lines[-1]
     starts_here = head.start <= 0 or _is_unclosed(watch, 0)
     floor = depth(head.text if head.start <= 0 or not starts_here else cursor.line_before)
+    if header := watch.header_above:
+        floor = depth(header.indent)
     next_depth = depth(cursor.next_line)
     is_new_line = not (starts_here and cursor.line_before.strip())
     fills_block = is_new_line and next_depth < floor

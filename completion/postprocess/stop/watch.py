@@ -4,9 +4,10 @@ from dataclasses import dataclass
 from functools import cached_property
 from typing import Literal
 
+from completion.text.body import starts_body, unclosed_above
 from completion.text.cursor import CursorContext
 from completion.text.delimiters import Opener
-from completion.text.lines import filled_lines
+from completion.text.lines import filled_lines, indentation
 
 # How far a suggestion may go: one line, one statement or block, or as far as the model likes.
 Scope = Literal["line", "block", "open"]
@@ -43,6 +44,13 @@ class Watch:
             for text, start, end in lines
             if self.text[max(start, 0) : end].strip()
         ]
+
+    @cached_property
+    def header_above(self) -> Opener | None:
+        """The block whose body the text is, if the user has opened it and nothing closes it."""
+        first = self.text[: self.lines[0].end]
+        around = unclosed_above(indentation(first), self.cursor)
+        return around[-1] if around and starts_body(first, self.cursor) else None
 
     def open_at(self, position: int) -> tuple[Opener, ...]:
         return self.cursor.nesting.scan(self.text[: max(position, 0)]).open

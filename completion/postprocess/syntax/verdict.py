@@ -1,6 +1,7 @@
 """Cuts a suggestion back to code that parses, or finds that it breaks what did parse."""
 
 import re
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, cached_property
 from itertools import islice
@@ -14,7 +15,6 @@ from completion.postprocess.syntax.parsing import Reparser, is_misindented, pars
 from completion.text.cursor import CursorContext
 from completion.text.grammars import parser_for
 from completion.text.languages import Language, canonical_id
-from completion.text.left_open import left_open
 from completion.text.lines import depth, filled_lines
 from completion.types import Suggestion
 
@@ -25,6 +25,9 @@ _LONGEST_LINE, _DEEPEST = 2_000, 40
 _MOST_CUTS = 12
 # A broken draft fails with every filler. After so many parses, only the first two are tried.
 _MOST_PARSES = 12
+
+# Adds the closers that a draft will be shown with.
+Close = Callable[[Suggestion], Suggestion]
 
 
 @dataclass(frozen=True)
@@ -37,15 +40,14 @@ class Verdict:
 
 
 def judge(
-    draft: Suggestion, cursor: CursorContext, *, is_cut_short: bool, hit_limit: bool
+    draft: Suggestion, cursor: CursorContext, close: Close, *, is_cut_short: bool, hit_limit: bool
 ) -> Verdict:
     """`is_cut_short`: the model had more to say. `hit_limit`: and a limit is what stopped it."""
     if hit_limit and _lacks_body(draft, cursor):
         draft = next((s for s in _shorter(draft, cursor) if not _lacks_body(s, cursor)), draft)
-    region = _Region.at(cursor)
+    region = _Region.at(cursor, close)
     if region is None or not (region.parses_with(draft) or region.was_whole_but_for_line):
         is_doubtful = region is not None and evidence.closes_nothing(draft, cursor)
-        draft = _with_closed_brackets(draft, cursor) if hit_limit else draft
         return Verdict(draft, is_doubtful=is_doubtful)
     ends_in_hole = draft.caret is not None and not draft.text[draft.caret :].strip()
     if region.parses_with(draft) or (ends_in_hole and region.could_go_on_after(draft)):
@@ -74,7 +76,8 @@ def _leaves_users_opener_open(draft: Suggestion, cursor: CursorContext) -> bool:
 
 def _shorter(draft: Suggestion, cursor: CursorContext) -> list[Suggestion]:
     """The best first."""
-    ends = [line.end() for line in filled_lines(draft.text)][:-1]
+    # In front of a closer, a line break would push that down.
+    ends = [line.end() + (not cursor.line_after.strip()) for line in filled_lines(draft.text)][:-1]
     cuts = [draft.until(end) for end in islice(reversed(ends), _MOST_CUTS)]
     return sorted(cuts, key=lambda cut: _lacks_body(cut, cursor))
 
@@ -85,15 +88,6 @@ def _lacks_body(draft: Suggestion, cursor: CursorContext) -> bool:
         return False
     last_line = (cursor.line_before + draft.text).rstrip().rpartition("\n")[2]
     return last_line.endswith(":") and depth(cursor.next_line) <= depth(last_line)
-
-
-def _with_closed_brackets(draft: Suggestion, cursor: CursorContext) -> Suggestion:
-    """Where nothing can be parsed, a statement is complete when its own brackets are closed."""
-
-    def is_closed(candidate: Suggestion) -> bool:
-        return not any(opener.is_own for opener in left_open(candidate.text, cursor).openers)
-
-    return next(filter(is_closed, [draft, *_shorter(draft, cursor)]), draft)
 
 
 @cache
@@ -113,8 +107,11 @@ def _last_item_start(text: str, language: Language) -> int:
 
 
 class _Region:
-    def __init__(self, parser: Parser, cursor: CursorContext, before: str, after: str) -> None:
+    def __init__(
+        self, parser: Parser, cursor: CursorContext, close: Close, before: str, after: str
+    ) -> None:
         self._parser = parser
+        self._close = close
         self._cursor = cursor
         self._before = before
         self._after = after
@@ -124,7 +121,7 @@ class _Region:
         self.could_go_on_after = cache(self._could_go_on_after)
 
     @classmethod
-    def at(cls, cursor: CursorContext) -> "_Region | None":
+    def at(cls, cursor: CursorContext, close: Close) -> "_Region | None":
         if (parser := parser_for(cursor.language_id)) is None:
             return None
         is_minified = len(cursor.line_before) + len(cursor.line_after) > _LONGEST_LINE
@@ -135,7 +132,7 @@ class _Region:
         before, after = cursor.before[start:], cursor.after[: end.start() if end else None]
         if len(before) + len(after) > _LONGEST_REGION:
             return None
-        return cls(parser, cursor, before, f"{after}\n")
+        return cls(parser, cursor, close, before, f"{after}\n")
 
     @cached_property
     def was_whole(self) -> bool:
@@ -148,7 +145,7 @@ class _Region:
         return self.was_whole or parses(self._parser, above + below)
 
     def _parses_with(self, draft: Suggestion) -> bool:
-        shown = clean.fitted(draft, self._cursor)
+        shown = clean.fitted(self._close(draft), self._cursor)
         return shown is not None and self._parses(shown, [""])
 
     def knows_broken(self, draft: Suggestion, *, may_go_on: bool) -> bool:

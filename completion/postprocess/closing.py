@@ -1,0 +1,99 @@
+"""Closes what a draft leaves open, so that it is safe to accept however early it ended."""
+
+from dataclasses import replace
+
+from completion.postprocess.clean.follow_indentation import unit_of
+from completion.text.body import unclosed_above
+from completion.text.cursor import CursorContext
+from completion.text.delimiters import Opener
+from completion.text.left_open import closing_of, left_open
+from completion.text.lines import depth, indentation
+from completion.types import Suggestion
+
+
+def closed(
+    draft: Suggestion, cursor: CursorContext, *, hit_limit: bool, is_body: bool, is_one_line: bool
+) -> Suggestion:
+    """With the caret inside, if there is more to write. `hit_limit`: the model had not finished."""
+    is_mid_line = hit_limit and "\n" not in draft.text.lstrip()
+    if is_mid_line and (inline := open_in_last_line(draft, cursor)):
+        draft = _before(draft, "".join(opener.closer for opener in reversed(inline)))
+    if is_one_line or not draft.text.strip():
+        return draft
+    code = draft.until(max(len(draft.text.rstrip()), draft.caret or 0))
+    openers = _owed(code.text, cursor, hit_limit=hit_limit, is_body=is_body)
+    closing = closing_of(openers, code.text, cursor)
+    opens_block = closing.startswith("\n") and code.caret is None
+    if not (hit_limit or opens_block or "\n" in code.text.strip()):
+        return draft  # The model has left the line to the user, or broken it.
+    last_line = (cursor.line_before + code.text).rpartition("\n")[2]
+    if hit_limit and _closer_needs_a_line(code.text + closing, cursor):
+        closing += f"\n{indentation(cursor.line_before)}"
+    is_header = _is_header(last_line, code.text, openers, closing, cursor, hit_limit=hit_limit)
+    if is_header and not is_mid_line and code.caret is None:
+        body = f"\n{indentation(last_line)}{_level(code.text, cursor)}"
+        return _before(replace(code, text=code.text + body), closing)
+    if not closing:
+        return draft
+    return _before(code, closing) if hit_limit else replace(code, text=code.text + closing)
+
+
+def open_in_last_line(draft: Suggestion, cursor: CursorContext) -> list[Opener]:
+    """The brackets and quotes that the draft's own last line leaves open, unless it is whole."""
+    line_start = draft.text.rfind("\n")
+    return [
+        opener
+        for opener in cursor.nesting.unclosed(draft.text)
+        if opener.position > line_start and opener.kind not in ("block", "element")
+        if opener.closer != "\n" and not opener.is_verbatim
+    ]
+
+
+def _before(draft: Suggestion, closing: str) -> Suggestion:
+    return replace(draft, text=draft.text + closing, caret=draft.caret or len(draft.text))
+
+
+def _owed(text: str, cursor: CursorContext, *, hit_limit: bool, is_body: bool) -> list[Opener]:
+    """What the user has opened is theirs to close, unless the draft is the start of its body."""
+    closes_users = is_body and hit_limit
+    # What is opened inside `#if` and left open, as `extern "C" {` is, closes in a later `#if`.
+    closings = cursor.nesting.scan(text).closings
+    branches = [range(c.opener.position, c.start) for c in closings if c.opener and c.opener.floats]
+    openers = [
+        opener
+        for opener in left_open(text, cursor)
+        if (opener.is_own or closes_users) and (hit_limit or not opener.floats)
+        if not any(opener.position in branch for branch in branches)
+        # The lines below may be its body, and have its closer.
+        if opener.key not in cursor.nesting.orphans
+        if depth(cursor.next_line) <= depth(opener.indent)
+    ]
+    return [*unclosed_above(text, cursor), *openers] if closes_users else openers
+
+
+def _closer_needs_a_line(text: str, cursor: CursorContext) -> bool:
+    """As the editor's `}` does, when a body is put between `{}`."""
+    starts_below = "\n" in text and not text.partition("\n")[0].strip()
+    is_waiting = cursor.closers_end and not cursor.nesting.doubled_closers(text)
+    return bool(starts_below and is_waiting) and not cursor.language.is_lisp
+
+
+def _is_header(
+    line: str,
+    text: str,
+    openers: list[Opener],
+    closing: str,
+    cursor: CursorContext,
+    *,
+    hit_limit: bool,
+) -> bool:
+    if openers and closing.startswith("\n") and openers[-1].position >= len(text) - len(line):
+        return not openers[-1].is_text
+    has_colon = cursor.language.is_line_based and line.endswith(":")
+    is_empty = depth(cursor.next_line) <= depth(line)
+    return hit_limit and has_colon and is_empty and not cursor.nesting.scan(text).within
+
+
+def _level(text: str, cursor: CursorContext) -> str:
+    usual = "\t" if cursor.language.lexer == "go" else "    "
+    return unit_of(replace(cursor, before=cursor.before + text)) or cursor.indent_unit or usual

@@ -1,0 +1,72 @@
+"""Where a body starts: under a header, a docstring or a describing comment."""
+
+import re
+
+from completion.text.cursor import CursorContext
+from completion.text.delimiters import Opener, innermost
+from completion.text.lines import depth, filled_lines
+
+# Lines that may stand at a header's depth, and still be inside its block.
+_INSIDE = re.compile(r"\s*(?:[#/)\]}]|(?:case|default|when|rescue|ensure)\b)|.*:$")
+
+
+def starts_body(text: str, cursor: CursorContext) -> bool:
+    """Whether a line of `text` is the first of a body that the document lacks."""
+    if cursor.language.is_prose or cursor.has_text_after:
+        return False
+    lead = cursor.line_before[-1000:]
+    above = "".join(cursor.lines_above[-1:])
+    for line in filled_lines(lead + text):
+        start = line.start() - len(lead)
+        is_new = start > 0 or not lead.strip()
+        is_under_header = depth(line[0]) > max(depth(above), depth(cursor.next_line))
+        if is_new and above and (is_under_header or _is_described(above, line[0], cursor)):
+            inner = innermost(cursor.nesting.scan(text[: max(start, 0)]).open)
+            is_list = inner and inner.closer in (")", "]") and not cursor.language.is_lisp
+            if not (is_list or (inner and inner.is_text)):
+                return True
+        above = line[0].rstrip()
+    return False
+
+
+def unclosed_above(text: str, cursor: CursorContext) -> list[Opener]:
+    """The blocks around the cursor that end, going by indentation, without a closer.
+
+    An editor without auto-pairs leaves them so. The outermost comes first.
+    """
+    nesting, below = cursor.nesting, cursor.next_line
+    still_open, found = nesting.scan(text).open, list[Opener]()
+    level = depth(cursor.line_before) if cursor.line_before else depth(text.lstrip("\n"))
+    for opener in reversed([o for o in nesting.open if not (nesting.owes(o) or o.is_loose)]):
+        if nesting.closer_of(opener) or opener.key in nesting.orphans or opener.floats:
+            break
+        if not (depth(below) <= depth(opener.indent) < level and opener.closer.strip()):
+            break
+        is_beside = depth(below) == depth(opener.indent)
+        if is_beside and (_INSIDE.match(below) or _is_clause(below, cursor)):
+            is_next_item = cursor.after[len(cursor.line_after) :].startswith("\n\n")
+            if not (is_next_item and _is_comment(below, cursor)):
+                break
+        level = depth(opener.indent)
+        found[:0] = [opener] if opener in still_open else []
+    return found
+
+
+def _is_described(above: str, line: str, cursor: CursorContext) -> bool:
+    if depth(above) - above.lstrip().startswith("*") != depth(line):
+        return False
+    ends_block = depth(cursor.next_line) < depth(line)
+    if above.endswith(('"""', "'''")):
+        return ends_block
+    has_room = ends_block or re.match(r".*(?:\Z|\n[ \t]*(?:\n|\Z))", cursor.after)
+    return bool(has_room) and _is_comment(above, cursor) and not _is_comment(line, cursor)
+
+
+def _is_comment(line: str, cursor: CursorContext) -> bool:
+    language, code = cursor.language, line.strip()
+    opening, closing = language.block_comment or ("\n", "\n")
+    return code.startswith((language.line_comment or "\n", opening)) or code.endswith(closing)
+
+
+def _is_clause(line: str, cursor: CursorContext) -> bool:
+    return bool(re.match(rf"\s*(?:{cursor.language.clauses})\b", line))
