@@ -30,6 +30,12 @@ def percentile(values: Iterable[float], share: float) -> float:
     return float(np.percentile(values, share)) if values else float("nan")
 
 
+def share(outcomes: Iterable[bool]) -> str:
+    outcomes = list(outcomes)
+    hits, count = sum(outcomes), len(outcomes)
+    return f"{hits / count:.0%} ({hits} of {count})" if count else "none"
+
+
 def print_table(header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     for row in (header, ["---"] * len(header), *rows):
         print("|", " | ".join(map(str, row)), "|")

@@ -118,14 +118,22 @@ class Buffer:
         params = {**self.place, "context": context, **extra}
         return self.client.request("textDocument/inlineCompletion", params)
 
-    async def accept(self, item):
+    def text_with(self, item):
+        """What accepting it would give."""
+        start, end, drawn = self._change_of(item)
+        return self.text[:start] + drawn.replace(CARET, "") + self.text[end:]
+
+    def _change_of(self, item):
         start, end = item["range"]["start"], item["range"]["end"]
         assert start["line"] == end["line"]
         text = item["insertText"]
         text = text if isinstance(text, str) else unescaped(text["value"])
         assert "\r" not in text
         line_end = next(iter(LINE_BREAK.findall(self.text)), "\n")
-        self.replace(self.offset(start), self.offset(end), text.replace("\n", line_end))
+        return self.offset(start), self.offset(end), text.replace("\n", line_end)
+
+    async def accept(self, item):
+        self.replace(*self._change_of(item))
         if "command" in item:
             since = len(self.client.received)
             await self.client.request("workspace/executeCommand", item["command"])
