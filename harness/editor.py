@@ -5,6 +5,8 @@ import re
 CARET = "‸"
 CODECS = {"utf-8": ("utf-8", 1), "utf-16": ("utf-16-le", 2), "utf-32": ("utf-32-le", 4)}
 LINE_BREAK = re.compile(r"\r\n?|\n")
+# Editors ask for the next edit this long after a change.
+NEXT_EDIT_DELAY_S = 0.15
 
 
 def position_of(text, offset, encoding):
@@ -22,6 +24,12 @@ def offset_of(text, position, encoding):
 
 def unescaped(snippet):
     return re.sub(r"\\(.)|\$0", lambda found: found[1] or CARET, snippet)
+
+
+def ignore_error(reply):
+    """For a request that nobody waits for, whose error asyncio would log."""
+    if not reply.cancelled():
+        reply.exception()
 
 
 class Editor:
@@ -140,6 +148,23 @@ class Buffer:
             shown = await self.client.expect_call("window/showDocument", since)
             assert shown["uri"] == self.uri
             self.caret = self.offset(shown["selection"]["start"])
+
+    def ask_next_edit(self):
+        params = {**self.place, "textDocument": {"uri": self.uri, "version": self.version}}
+        return self.client.request("textDocument/copilotInlineEdit", params)
+
+    def text_with_edit(self, edit):
+        start, end = self._span_of(edit)
+        return self.text[:start] + edit["text"] + self.text[end:]
+
+    def accept_edit(self, edit):
+        """Gives the reply to the edit's command."""
+        self.replace(*self._span_of(edit), edit["text"])
+        return self.client.request("workspace/executeCommand", edit["command"])
+
+    def _span_of(self, edit):
+        assert edit["textDocument"] == {"uri": self.uri, "version": self.version}
+        return self.offset(edit["range"]["start"]), self.offset(edit["range"]["end"])
 
     async def completed(self, **how):
         """The text, with its caret drawn, after accepting the suggestion. None without one."""

@@ -1,13 +1,11 @@
 """Scores the kept records, and prints the figures."""
 
 from collections.abc import Iterable
-from typing import Any
 
 from benchmarks.accuracy.tasks import Task
 from benchmarks.common import percentile, print_table, share
 from benchmarks.functions.judging import document, is_finished, verdict
-
-Record = dict[str, Any]
+from benchmarks.resuming import Record
 
 
 def passes(task: Task, record: Record) -> bool:

@@ -12,19 +12,21 @@ from benchmarks.recorded.screen import Screen
 from benchmarks.recorded.stretches import Stretch
 from benchmarks.recorded.traces import Edit
 from harness.client import INFILLD, PATIENCE_S, Client, ReplyError, environment
-from harness.editor import CARET, Buffer, Editor, unescaped
+from harness.editor import CARET, NEXT_EDIT_DELAY_S, Buffer, Editor, ignore_error, unescaped
 from harness.running import private_engine
 
 Json = dict[str, Any]
 
 
 class InfilldSide:
-    def __init__(self, editor: Editor) -> None:
+    def __init__(self, editor: Editor, *, is_paced: bool) -> None:
         self.screen = Screen()
         self.pid: int = editor.client.process.pid
         self._editor = editor
         self._buffer: Buffer | None = None
         self._request: Any = None
+        self._is_paced = is_paced
+        self._next_edit: asyncio.Task[None] | None = None
         self._last_cost: Json | None = None
         editor.client.listeners.append(self.receive)
 
@@ -54,8 +56,10 @@ class InfilldSide:
             self.buffer.replace(patch.start, patch.end, patch.inserted)
         self.buffer.caret = edit.caret_after
         self._request = self.buffer.ask(invoked=False)
-        self._request.add_done_callback(_ignore_error)
+        self._request.add_done_callback(ignore_error)
         self.screen.is_waiting = True
+        if self._is_paced:
+            self._next_edit = asyncio.create_task(self._ask_next_edit())
 
     def receive(self, message: Json) -> None:
         if message.get("method") == "infilld/didUpdateSuggestion":
@@ -92,7 +96,20 @@ class InfilldSide:
             raise SystemExit(f"infilld has no model: {status['message']}")
         return status
 
+    async def _ask_next_edit(self) -> None:
+        """Only for its cost. The first release answers MethodNotFound."""
+        await asyncio.sleep(NEXT_EDIT_DELAY_S)
+        request = self.buffer.ask_next_edit()
+        try:
+            with suppress(ReplyError, ConnectionError):
+                await request
+        except asyncio.CancelledError:
+            self._editor.client.notify("$/cancelRequest", {"id": request.id})
+            raise
+
     def _cancel(self) -> None:
+        if self._next_edit:
+            self._next_edit.cancel()
         if self._request and not self._request.done():
             self._editor.client.notify("$/cancelRequest", {"id": self._request.id})
         self._request = None
@@ -107,14 +124,10 @@ class InfilldSide:
         return text[len(lead) :] if text.startswith(lead) else ""
 
 
-def _ignore_error(reply: asyncio.Future[Any]) -> None:
-    """Cancelled requests end in an error, which asyncio would log."""
-    if not reply.cancelled():
-        reply.exception()
-
-
 @asynccontextmanager
-async def infilld_side(command: Sequence[str], flags: Sequence[str]) -> AsyncIterator[InfilldSide]:
+async def infilld_side(
+    command: Sequence[str], flags: Sequence[str], *, is_paced: bool = False
+) -> AsyncIterator[InfilldSide]:
     """Without a command, this working tree's."""
     # Another release must not import this tree's packages.
     env = {"PYTHONPATH": ""} if command else {}
@@ -129,7 +142,7 @@ async def infilld_side(command: Sequence[str], flags: Sequence[str]) -> AsyncIte
                 except ConnectionError as error:
                     log = (await client.log).decode()
                     raise SystemExit(f"{program[0]} did not start: {log}") from error
-                side = InfilldSide(editor)
+                side = InfilldSide(editor, is_paced=is_paced)
                 await side.loaded()
                 yield side
             finally:

@@ -65,4 +65,5 @@ async def _measure(flags: argparse.Namespace, stretches: list[Stretch]) -> Resul
 def _start(flags: argparse.Namespace, name: str, mode: str) -> AbstractAsyncContextManager[Side]:
     if name == PEER:
         return peer_side(flags, is_paced=mode == "paced")
-    return infilld_side(flags.sides[name].command, flags.sides[name].serve_flags)
+    side = flags.sides[name]
+    return infilld_side(side.command, side.serve_flags, is_paced=mode == "paced")

@@ -24,6 +24,7 @@ from benchmarks.recorded.stretches import choose_stretches, stretch_at
 from benchmarks.recorded.traces import Edit, Patch, read_recordings
 from benchmarks.recorded.truth import Truth
 from harness.client import REPOSITORY
+from harness.editor import NEXT_EDIT_DELAY_S, Buffer
 
 pytestmark = pytest.mark.skipif(sys.platform != "linux", reason="Benchmarks read /proc")
 
@@ -183,6 +184,22 @@ async def test_a_paced_run_sends_every_edit_and_scores_every_key(stretch_of, out
     assert [bool(record.outcome) for record in run.records] == [True] * 4 + [False, True]
     assert run.records[-1].shown == ""
     assert run.idle_cores is not None
+
+
+@pytest.mark.parametrize("is_paced", [True, False])
+async def test_only_a_paced_side_asks_for_the_next_edit_and_only_after_a_pause(
+    stretch_of, output, monkeypatch, is_paced
+):
+    asked, ask = [], Buffer.ask_next_edit
+    monkeypatch.setattr(Buffer, "ask_next_edit", lambda it: asked.append(it.text) or ask(it))
+    stretch = stretch_of(typing("abc"))
+    async with infilld_side([], ["--replay", str(output)], is_paced=is_paced) as side:
+        side.open(stretch)
+        for step in stretch.steps:
+            side.edit(step.edit)
+        await asyncio.sleep(2 * NEXT_EDIT_DELAY_S)
+        await side.settle()
+    assert asked == ["abc"] * is_paced
 
 
 async def test_compares_sides_and_reports_again_from_the_saved_file(traces, output, capsys):
