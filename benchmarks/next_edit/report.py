@@ -6,7 +6,7 @@ from benchmarks.resuming import Record
 
 def print_commits(records: list[Record], decode_step_ms: float) -> None:
     header = (
-        *("Commits", "Next edits that are shown", "Shown edits that are right"),
+        *("Commits", "Steps with a right offer", "Shown edits that are right"),
         *("Silence after the last hunk", "Time to an offer, ms", "In decode steps"),
     )
     groups = _grouped(records, "language")

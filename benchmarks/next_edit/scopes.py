@@ -105,7 +105,7 @@ def symbols(text: str, language: str) -> Iterator[Symbol]:
         kind, name = kinds[definition], definition.text.decode()
         scope = root if kind == "function" else _scope(definition, language)
         # Callers may name a parameter, and Rust's format strings may name any variable.
-        if not scope or (kind == "parameter" and definition.text in keywords):
+        if name == "_" or not scope or (kind == "parameter" and definition.text in keywords):
             continue
         if language == "rust" and any(f"{{{name}{end}".encode() in scope.text for end in ":}"):
             continue
