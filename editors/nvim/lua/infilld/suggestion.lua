@@ -87,6 +87,14 @@ function M.remainder(suggestion, before, after)
   end
 end
 
+--- Whether the caret goes on a blank line, as in a block that has no body yet.
+---@param edit infilld.Edit
+---@return boolean
+local function has_empty_body(edit)
+  local before, after = edit.text:sub(1, edit.caret), edit.text:sub(edit.caret + 1)
+  return before:find("\n[ \t]*$") ~= nil and vim.startswith(after, "\n")
+end
+
 --- The start of an edit, up to where a Vim pattern's match ends.
 ---@param edit infilld.Edit
 ---@param pattern string
@@ -94,7 +102,9 @@ end
 local function cut(edit, pattern)
   local text = vim.fn.matchstr(edit.text, pattern)
   local rest = edit.text:sub(#text + 1)
-  if text == "" or rest == "" or rest == edit.replaced then
+  -- The user types the body next, which would drop the lines that close it.
+  local enters_empty_body = #text >= edit.caret and has_empty_body(edit)
+  if text == "" or rest == "" or rest == edit.replaced or enters_empty_body then
     return edit
   end
   -- A closer stays after the caret until the part that brings its own.
