@@ -17,6 +17,8 @@ RECORD_NOTICES = """
 _G.notices = {}
 vim.notify = function(message) table.insert(notices, message) end
 """
+# Python's ftplugin would spend seconds on looking for one.
+NO_PYTHON_PROVIDER = "vim.g.loaded_python3_provider = 0\n"
 
 
 def eventually(read, expected=True, patience_s=PATIENCE_S):
@@ -47,7 +49,7 @@ class Neovim:
         self.home = home
         config = home / "config" / "nvim"
         config.mkdir(parents=True)
-        (config / "init.lua").write_text(RECORD_NOTICES + init)
+        (config / "init.lua").write_text(NO_PYTHON_PROVIDER + RECORD_NOTICES + init)
         variables = {
             f"XDG_{kind.upper()}_HOME": home / kind for kind in ("config", "data", "state", "cache")
         }
