@@ -25,6 +25,19 @@ QUIET = {
     "git.enabled": False,
     "extensions.ignoreRecommendations": True,
 }
+# Less to draw.
+PLAIN = {
+    "workbench.reduceMotion": "on",
+    "editor.cursorBlinking": "solid",
+    "editor.minimap.enabled": False,
+    "breadcrumbs.enabled": False,
+    "explorer.autoReveal": False,
+}
+# For what every test does, since the command palette is slow.
+KEYS = {
+    "notifications.clearAll": "F6",
+    "workbench.action.revertAndCloseActiveEditor": "F7",
+}
 
 
 def eventually(observe, what):
@@ -74,7 +87,9 @@ def running_code_server(home):
     }
     install = [*command, "--install-extension", built_extension()]
     subprocess.run(install, env=environment, check=True, timeout=300)
-    write_json(home / "data" / "User" / "settings.json", QUIET)
+    write_json(home / "data" / "User" / "settings.json", QUIET | PLAIN)
+    keybindings = [{"command": command, "key": key} for command, key in KEYS.items()]
+    write_json(home / "data" / "User" / "keybindings.json", keybindings)
 
     command += ["--bind-addr", "127.0.0.1:0", "--auth", "none", "--disable-telemetry"]
     command += ["--disable-update-check", "--disable-workspace-trust"]

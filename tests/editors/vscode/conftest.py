@@ -6,8 +6,11 @@ from tests.editors.vscode.scripted_server import ScriptedServer
 from tests.editors.vscode.workbench import Workbench
 from tests.support.programs import need
 
+# Else it draws through an emulated GPU.
+CHROMIUM_FLAGS = ["--disable-gpu"]
 
-@pytest.fixture(scope="session")
+
+@pytest.fixture(scope="package")
 def code_server(tmp_path_factory):
     need("chromium")
     with running_code_server(tmp_path_factory.mktemp("code-server")) as server:
@@ -15,22 +18,19 @@ def code_server(tmp_path_factory):
 
 
 # Not for the session: while Playwright runs, it holds the event loop that async tests need.
-@pytest.fixture(scope="module")
+@pytest.fixture(scope="package")
 def window(code_server, tmp_path_factory):
     with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=need("chromium"))
+        browser = playwright.chromium.launch(executable_path=need("chromium"), args=CHROMIUM_FLAGS)
         page = browser.new_context(viewport={"width": 1200, "height": 700}).new_page()
-        yield Workbench(page, code_server, tmp_path_factory.mktemp("project"))
+        window = Workbench(page, code_server, tmp_path_factory.mktemp("project"))
+        window.configure_workspace({})
+        window.configure({"server.path": "/bin/false"})
+        window.load()
+        yield window
         # Leaving the page ends its extension host, and with it the language server.
         page.goto("about:blank")
         browser.close()
-
-
-@pytest.fixture(scope="module")
-def started(window):
-    window.configure_workspace({})
-    window.start({"server.path": "/bin/false"})
-    return window
 
 
 @pytest.fixture
@@ -39,11 +39,11 @@ def server(tmp_path):
 
 
 @pytest.fixture
-def code(started, server):
+def code(window, server):
     """A window that is connected to the scripted server."""
-    started.configure({"server.path": str(server.program)})
+    window.configure({"server.path": str(server.program)})
     eventually(lambda: server.heard("infilld/status"), "the server's start")
-    started.expect_status("Ready: scripted on GPU")
-    started.run("Notifications: Clear All Notifications")
-    yield started
-    started.close_all()
+    window.expect_status("Ready: scripted on GPU")
+    window.clear_notifications()
+    yield window
+    window.close_all()

@@ -24,9 +24,9 @@ def replaying(tmp_path_factory):
 
 
 @pytest.fixture
-def code(started):
-    yield started
-    started.close_all()
+def code(window):
+    yield window
+    window.close_all()
 
 
 def status_lacks(code, words):

@@ -21,7 +21,7 @@ def output(tmp_path_factory):
 def replaying(window, output):
     output.write_text("")
     arguments = ["--standalone", "--replay", str(output), "--set", "multiline=always"]
-    window.start({"server.path": INFILLD, "server.arguments": arguments})
+    window.configure({"server.path": INFILLD, "server.arguments": arguments})
     return window
 
 
@@ -29,6 +29,7 @@ def replaying(window, output):
 def code(replaying, output):
     output.write_text("")
     replaying.expect_status("Ready: output.txt")
+    replaying.clear_notifications()
     yield replaying
     replaying.close_all()
 

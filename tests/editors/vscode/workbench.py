@@ -8,7 +8,7 @@ from itertools import count
 
 from playwright.sync_api import expect
 
-from tests.editors.vscode.code_server import PATIENCE_S, eventually, write_json
+from tests.editors.vscode.code_server import KEYS, PATIENCE_S, eventually, write_json
 
 CARET = "‸"
 GHOST = ".ghost-text-decoration, .ghost-text-decoration-preview, .ghost-text"
@@ -38,6 +38,12 @@ RECORD_GHOSTS = """(editor, [selector, read]) => {
 expect.set_options(timeout=PATIENCE_S * 1000)
 
 
+def expect_in_attribute(locator, name, words):
+    """Playwright's own `expect` waits up to a second between two looks."""
+    read = "(found, name) => found.map((element) => element.getAttribute(name)).join()"
+    eventually(lambda: words in locator.evaluate_all(read, name), f"{words!r} in {name}")
+
+
 class Workbench:
     def __init__(self, page, code_server, folder):
         self.page = page
@@ -51,10 +57,6 @@ class Workbench:
         self.notifications = page.locator(".notification-toast")
         self.picks = page.locator(".quick-input-list .monaco-list-row")
         page.set_default_timeout(PATIENCE_S * 1000)
-
-    def start(self, settings):
-        self.configure(settings)
-        self.load()
 
     def load(self):
         self.page.goto(f"{self._code_server.address}?folder={self.folder}")
@@ -100,7 +102,9 @@ class Workbench:
         *above, before = text.partition(CARET)[0].split("\n")
         self.open_file(self._file)
         self.expect_editor(self._file.name)
-        self.press("Control+Home", *["ArrowDown"] * len(above), *["ArrowRight"] * len(before))
+        is_at_line_end = re.search(f"{CARET}\r?$", text, re.MULTILINE)
+        along = ["End"] if is_at_line_end else ["ArrowRight"] * len(before)
+        self.press("Control+Home", *["ArrowDown"] * len(above), *along)
 
     def open_file(self, path):
         self.press("Control+p")
@@ -111,11 +115,14 @@ class Workbench:
         self.press("Escape", "Escape")
         tabs = self.page.locator(".tabs-container .tab")
         while open_tabs := tabs.count():
-            self.run("View: Revert and Close Editor")
-            expect(tabs).to_have_count(open_tabs - 1)
+            self.press(KEYS["workbench.action.revertAndCloseActiveEditor"])
+            eventually(lambda: tabs.count() < open_tabs, "the tab to close")
+
+    def clear_notifications(self):
+        self.press(KEYS["notifications.clearAll"])
 
     def expect_editor(self, uri_part):
-        expect(self.editor).to_have_attribute("data-uri", re.compile(re.escape(uri_part)))
+        expect_in_attribute(self.editor, "data-uri", uri_part)
         # A new editor only listens for typing once the browser has been idle.
         self.page.evaluate("new Promise((idle) => requestIdleCallback(() => idle()))")
 
@@ -142,7 +149,7 @@ class Workbench:
 
     def expect_status(self, words):
         """Looks in the item's text and in its tooltip."""
-        expect(self.status).to_have_attribute("aria-label", re.compile(re.escape(words)))
+        expect_in_attribute(self.status, "aria-label", words)
 
     def status_text(self):
         return self.status.get_attribute("aria-label")
