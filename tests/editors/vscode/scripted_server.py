@@ -12,14 +12,21 @@ import time
 from pathlib import Path
 
 READY = {"state": "ready", "message": "", "model": "scripted", "device": "GPU"}
-USUAL_REPLIES = {
-    "initialize": {
-        "result": {"capabilities": {"textDocumentSync": 2, "inlineCompletionProvider": {}}}
-    },
-    "infilld/status": {"result": READY},
-}
 INLINE = "textDocument/inlineCompletion"
+NEXT_EDIT = "textDocument/copilotInlineEdit"
 STATUS = "infilld/didChangeStatus"
+PLACE_CARET = "infilld.placeCaret"
+DID_ACCEPT = "infilld.didAcceptInlineEdit"
+CAPABILITIES = {
+    "textDocumentSync": 2,
+    "inlineCompletionProvider": {},
+    "executeCommandProvider": {"commands": [PLACE_CARET, DID_ACCEPT]},
+}
+USUAL_REPLIES = {
+    "initialize": {"result": {"capabilities": CAPABILITIES}},
+    "infilld/status": {"result": READY},
+    NEXT_EDIT: {"result": {"edits": []}},
+}
 
 
 def items(*texts):
@@ -41,6 +48,7 @@ class ScriptedServer:
         (self._folder / "heard").write_text("")
 
     def reply(self, method, **result_or_error):
+        """With neither, such a request stays unanswered."""
         self._replies[method] = result_or_error
         self._publish("replies", self._replies)
 
@@ -92,8 +100,9 @@ def serve(folder):
         replies = json.loads((folder / "replies").read_text())
         with (folder / "heard").open("a") as heard:
             print(json.dumps(message | {"pid": os.getpid()}), file=heard)
-        if "id" in message and "method" in message:
-            send({"id": message["id"], **replies.get(message["method"], {"result": None})})
+        is_request = "id" in message and "method" in message
+        if is_request and (reply := replies.get(message["method"], {"result": None})):
+            send({"id": message["id"], **reply})
 
 
 if __name__ == "__main__":

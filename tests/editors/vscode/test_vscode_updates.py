@@ -4,7 +4,8 @@ import pytest
 from playwright.sync_api import expect
 
 from tests.editors.vscode.code_server import eventually
-from tests.editors.vscode.scripted_server import INLINE, READY, STATUS, items
+from tests.editors.vscode.scripted_server import INLINE, PLACE_CARET, READY, STATUS, items
+from tests.editors.vscode.workbench import CARET
 
 pytestmark = pytest.mark.editors
 
@@ -146,3 +147,109 @@ def test_it_grows_beside_the_suggest_list_until_it_is_dismissed(code, server):
     server.update(asked, continued(" * price + tax + tip"))
     let_updates_arrive(code, server)
     assert code.ghost.count() == 0
+
+
+# A block is closed at each stage, so no stage only extends the one before.
+AFTER_HEADER = ["{\n\t‸\n}", "{\n\ta()\n}", "{\n\ta()\n\tb()\n}"]
+IN_BODY = ["if ok {\n\t\t‸\n\t}", "if ok {\n\t\ta()\n\t}", "if ok {\n\t\ta()\n\t}\n\tb()"]
+
+
+def block(before, stage, *, caret="snippet", replaces=0, uri=""):
+    """The server's items for `stage`, when the document up to the cursor is `before`."""
+
+    def end_of(text):
+        *above, line = text.split("\n")
+        return {"line": len(above), "character": len(line)}
+
+    cursor = end_of(before)
+    span = {"start": cursor, "end": end_of(before + " " * replaces)}
+    if CARET in stage and caret == "snippet":
+        value = (before.split("\n")[-1] + stage).replace("}", "\\}").replace(CARET, "$0")
+        from_margin = span | {"start": cursor | {"character": 0}}
+        return [{"insertText": {"kind": "snippet", "value": value}, "range": from_margin}]
+    item = {"insertText": stage.replace(CARET, ""), "range": span}
+    if CARET in stage:
+        place = end_of(before + stage.partition(CARET)[0])
+        item["command"] = {"title": "", "command": PLACE_CARET, "arguments": [uri, *place.values()]}
+    return [item]
+
+
+def expect_stage(code, stage):
+    code.expect_ghost(stage.replace(CARET, ""))
+
+
+@pytest.mark.parametrize(("caret", "shown"), [("snippet", 1), ("command", 1), ("snippet", 2)])
+@pytest.mark.parametrize(
+    ("text", "key", "before", "stages"),
+    [
+        pytest.param("func f()‸\n", "Space", "func f() ", AFTER_HEADER, id="after a header"),
+        pytest.param("func f() {‸\n}\n", "Enter", "func f() {\n\t", IN_BODY, id="in a body"),
+    ],
+)
+def test_tab_inserts_the_stage_of_a_block_that_shows(
+    code, server, text, key, before, stages, caret, shown
+):
+    code.open(text, suffix=".go")
+    server.reply(INLINE, result=[])
+    code.press(key)
+    asked = request_at(server, len(before.split("\n")[-1]))
+    uri = asked["textDocument"]["uri"]
+    for stage in stages[:shown]:
+        server.update(asked, block(before, stage, caret=caret, uri=uri))
+        expect_stage(code, stage)
+    code.press("Tab")
+    server.update(asked, block(before, stages[shown]))
+
+    accepted = before + (stage if CARET in stage else stage + CARET)
+    if caret == "command":
+        code.expect_caret_after(accepted.partition(CARET)[0])
+    assert code.text_with_caret() == accepted + text.partition(CARET)[2]
+
+
+def test_a_block_grows_without_a_blank_and_is_accepted_line_by_line(code, server):
+    code.open("func f()‸\n", suffix=".go")
+    before = "func f() "
+    server.reply(INLINE, result=block(before, AFTER_HEADER[0]))
+    code.type(" ")
+    expect_stage(code, AFTER_HEADER[0])
+    asked = request_at(server, len(before))
+    code.record_ghosts()
+    for stage in AFTER_HEADER[1:]:
+        server.update(asked, block(before, stage))
+        expect_stage(code, stage)
+    assert "" not in code.recorded_ghosts()
+
+    # It grows once more after its first line has gone in.
+    for line, rest in [
+        ("{\n", "\ta()\n\tb()\n\tc()\n}"),
+        ("\ta()\n", "\tb()\n\tc()\n}"),
+        ("\tb()\n", "\tc()\n}"),
+        ("\tc()\n", "}"),
+    ]:
+        before += line
+        server.reply(INLINE, result=block(before, rest))
+        code.press("Control+ArrowDown")
+        code.expect_only_ghost(rest)
+    server.reply(INLINE, result=[])
+    code.press("Control+ArrowDown")
+    assert code.text_with_caret() == "func f() {\n\ta()\n\tb()\n\tc()\n}‸\n"
+
+
+def test_a_block_that_is_typed_through_is_closed_once(code, server):
+    code.open("func f()‸\n", suffix=".go")
+    server.reply(INLINE, result=block("func f() ", AFTER_HEADER[0]))
+    code.type(" ")
+    expect_stage(code, AFTER_HEADER[0])
+
+    # VS Code closes the brace, and Enter gives that closer a line of its own.
+    server.reply(INLINE, result=block("func f() {", "\n\ta()\n}", replaces=1))
+    code.type("{")
+    code.expect_ghost("a()")
+    server.update(request_at(server, 10), block("func f() {", "\n\ta()\n\tb()\n}", replaces=1))
+    code.expect_ghost("a() b()")
+    server.reply(INLINE, result=block("func f() {\n\t", "a()\n\tb()"))
+    code.press("Enter")
+    server.update(request_at(server, 1), block("func f() {\n\t", "a()\n\tb()\n\tc()"))
+    code.expect_only_ghost("a() b() c()")
+    code.press("Tab")
+    assert code.text_with_caret() == "func f() {\n\ta()\n\tb()\n\tc()‸\n}\n"

@@ -34,6 +34,15 @@ RECORD_GHOSTS = """(editor, [selector, read]) => {
   ghostObserver.observe(editor, { subtree: true, childList: true, characterData: true });
   record();
 }"""
+# Struck text as [-old-], and the text of a decoration as {+new+}.
+READ_LINES = """() => [...document.querySelectorAll(".monaco-editor.focused .view-line")]
+  .sort((one, other) => one.offsetTop - other.offsetTop)
+  .map((line) => [...line.querySelectorAll("span > span")].map((part) => {
+    const { content } = getComputedStyle(part, "::after");
+    if (content !== "none") return `${part.textContent}{+${JSON.parse(content)}+}`;
+    const isStruck = getComputedStyle(part).textDecorationLine === "line-through";
+    return isStruck && part.textContent ? `[-${part.textContent}-]` : part.textContent;
+  }).join("")).join("\\n").replaceAll("-][-", "").replaceAll("\\u00a0", " ")"""
 
 expect.set_options(timeout=PATIENCE_S * 1000)
 
@@ -96,7 +105,7 @@ class Workbench:
         self.picks.filter(has_text=label).first.click()
 
     def open(self, text, suffix=".py", name=None):
-        """Opens a new file with the caret at `‸`."""
+        """Opens a new file with the caret at `‸`, and returns its path."""
         self._file = self.folder / (name or f"file{next(self._numbers)}{suffix}")
         self._file.write_bytes(text.replace(CARET, "").encode())
         *above, before = text.partition(CARET)[0].split("\n")
@@ -105,6 +114,7 @@ class Workbench:
         is_at_line_end = re.search(f"{CARET}\r?$", text, re.MULTILINE)
         along = ["End"] if is_at_line_end else ["ArrowRight"] * len(before)
         self.press("Control+Home", *["ArrowDown"] * len(above), *along)
+        return self._file
 
     def open_file(self, path):
         self.press("Control+p")
@@ -131,6 +141,10 @@ class Workbench:
         wanted = "".join(text.split())
         eventually(lambda: wanted in self.ghost.evaluate_all(READ_GHOST), f"the ghost {text!r}")
 
+    def expect_only_ghost(self, text):
+        wanted = "".join(text.split())
+        eventually(lambda: self.ghost.evaluate_all(READ_GHOST) == wanted, f"only {text!r}")
+
     def expect_whole_ghost(self, model_output, key):
         """Waits until it has stopped growing. A closer that `key` brought is no ghost text."""
         whole = Counter("".join(model_output.replace("<|cursor|>", "").split()))
@@ -146,6 +160,18 @@ class Workbench:
     def recorded_ghosts(self):
         """Each ghost text that has been drawn since `record_ghosts`, without its white space."""
         return self.page.evaluate("ghosts")
+
+    def screen(self):
+        """The lines in sight, with a next edit drawn as `[-old-]{+new+}`."""
+        return self.page.evaluate(READ_LINES)
+
+    def expect_screen(self, text):
+        eventually(lambda: text in self.screen(), f"{text!r} on screen")
+
+    def expect_caret_after(self, text):
+        lines = text.expandtabs(4).split("\n")
+        place = self.page.locator('[id="status.editor.selection"]')
+        expect(place).to_have_text(f"Ln {len(lines)}, Col {len(lines[-1]) + 1}")
 
     def expect_status(self, words):
         """Looks in the item's text and in its tooltip."""
