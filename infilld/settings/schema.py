@@ -82,7 +82,7 @@ class Settings(BaseModel):
     """The most tokens generated for a suggestion."""
 
     max_ms: Annotated[int, Field(ge=0, le=3_600_000)] = 250
-    """While typing: the first line is finished, then whole lines are added for this long."""
+    """While typing: the first line is finished, and the reply waits this long for more lines."""
 
     multiline: Literal["auto", "always", "never"] = "auto"
     """Whether a suggestion may have several lines. `auto` gives one statement with its block."""
