@@ -92,6 +92,8 @@ async def _watch(buffer: Buffer, is_patient: bool) -> tuple[list[tuple[float, Js
         await request
         while _is_growing(status := await buffer.editor.status(), is_patient):
             await asyncio.sleep(0.1)
+        # The last update may be on its way behind the status that tells of its end.
+        await buffer.editor.status()
     buffer.client.listeners.remove(receive)
     if status["state"] != "ready":
         raise SystemExit(f"infilld has no model: {status['message']}")

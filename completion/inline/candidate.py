@@ -7,6 +7,7 @@ from collections.abc import Callable
 from contextlib import aclosing
 from copy import copy
 from dataclasses import dataclass
+from itertools import takewhile
 
 from backends.interface import Piece
 from completion.inline import unfinished
@@ -115,7 +116,7 @@ class Candidate:
         generation: Generation,
         skipped_bytes: int = 0,
         deadline: float | None = None,
-        on_progress: Callable[[], None] = lambda: None,
+        on_progress: "OnProgress | None" = None,
     ) -> None:
         output, loop = self.output, asyncio.get_running_loop()
         progress = loop.call_soon(lambda: None)
@@ -133,14 +134,19 @@ class Candidate:
                         break
                     if output.has_whole_line:
                         limit.reschedule(deadline)
-                    progress.cancel()
-                    progress = loop.call_later(_BURST_S, on_progress)
+                    if on_progress:
+                        progress.cancel()
+                        progress = loop.call_later(_BURST_S, on_progress, self)
         except TimeoutError:
             output.end("time")
         finally:
             progress.cancel()
         # Lets the backend hear of the stop before the parsing that follows holds up the loop.
         await asyncio.sleep(0)
+
+    def other_start(self) -> Fork:
+        blank = tuple(takewhile(lambda piece: piece.data.isspace(), self.pieces))
+        return Fork(blank, self.pieces[len(blank)].data)
 
     def forks(self) -> list[Fork]:
         """At the first line's uncertain tokens, the least certain first."""
@@ -152,3 +158,6 @@ class Candidate:
                 forks.append((piece.logprob, Fork(tuple(self.pieces[:index]), piece.data)))
             written += piece.data
         return [fork for _, fork in sorted(forks, key=lambda pair: pair[0])]
+
+
+OnProgress = Callable[[Candidate], None]

@@ -5,9 +5,10 @@ from contextlib import suppress
 from dataclasses import replace
 
 from backends.interface import Backend, Piece, Request
-from completion.inline.candidate import Candidate, Fork
+from completion.inline.candidate import Candidate, Fork, OnProgress
 from completion.inline.generation import Generation
 from completion.inline.job import Job
+from completion.text.body import is_placeholder
 from completion.types import CompletionResult, Cost, OnUpdate, Suggestion
 
 _MOST_ALTERNATIVES = 2
@@ -42,11 +43,14 @@ class ModelCompleter:
             cached = usage.cached_tokens if lead is None else usage.prompt_tokens
             return Cost(usage.prompt_tokens, cached, len(first.pieces))
 
-        def on_progress() -> None:
-            if on_update and (committed := first.commit(job.whole_part)):
+        def publish(growing: Candidate) -> None:
+            if on_update and (committed := growing.commit(job.whole_part)):
                 on_update(job.result(committed, "time", cost()))
 
-        await candidate.run(generation, lead or 0, deadline, on_progress)
+        await candidate.run(generation, lead or 0, deadline, publish)
+        if job.model.can_fork and is_placeholder(candidate.draft.text, job.cursor):
+            second = await self._fork(job, candidate.other_start(), deadline, publish)
+            candidate = second if second.draft.text.strip() else candidate
         forks = candidate.forks() if job.model.can_fork else []
         verdict = job.judged(candidate)
         if verdict.is_doubtful and forks:
@@ -80,10 +84,14 @@ class ModelCompleter:
                         found[other.text] = other
         return tuple(found.values())
 
-    async def _fork(self, job: Job, fork: Fork, deadline: float | None) -> Candidate:
+    async def _fork(
+        self, job: Job, fork: Fork, deadline: float | None, on_progress: OnProgress | None = None
+    ) -> Candidate:
         candidate = job.new_candidate()
         forked = _after(fork, job.request, candidate)
-        await candidate.run(self._generation_for(forked, may_adopt=False)[0], 0, deadline)
+        await candidate.run(
+            self._generation_for(forked, may_adopt=False)[0], 0, deadline, on_progress
+        )
         return candidate
 
     def _generation_for(

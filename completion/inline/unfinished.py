@@ -4,6 +4,7 @@ import re
 
 from completion.postprocess.closing import open_in_last_line
 from completion.postprocess.stop.repeat_of_entry import entries_near, entry_of
+from completion.text.body import is_placeholder
 from completion.text.cursor import CursorContext
 from completion.text.lines import indentation
 from completion.types import Suggestion
@@ -36,6 +37,8 @@ def committable(draft: Suggestion, cursor: CursorContext) -> Suggestion | None:
     entries = entries_near(cursor, indentation(last))
     may_repeat = may_repeat or any(entry.startswith(entry_of(last)) for entry in entries)
     if may_repeat or _MAY_STUTTER.search(draft.text[-180:]) or _MAY_BE_CHAT.match(draft.text):
+        return None
+    if is_placeholder(draft.text, cursor):
         return None
     # It may be the start of `<think>`.
     draft = draft.until(len(re.sub(r"</?\Z", "", draft.text)))

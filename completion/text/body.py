@@ -8,6 +8,9 @@ from completion.text.lines import depth, filled_lines
 
 # Lines that may stand at a header's depth, and still be inside its block.
 _INSIDE = re.compile(r"\s*(?:[#/)\]}]|(?:case|default|when|rescue|ensure)\b)|.*:$")
+_STUB = re.compile(
+    r"pass|\.\.\.|\}|end|(?:todo|unimplemented)!.*|(?i:(?:raise|throw|panic).*not ?implemented.*)"
+)
 
 
 def starts_body(text: str, cursor: CursorContext) -> bool:
@@ -27,6 +30,15 @@ def starts_body(text: str, cursor: CursorContext) -> bool:
                 return True
         above = line[0].rstrip()
     return False
+
+
+def is_placeholder(text: str, cursor: CursorContext) -> bool:
+    """Whether it is a body that does nothing, such as `# Your code here` and `pass`."""
+    lines = [line[0].strip() for line in filled_lines(text)]
+    is_empty = all(_is_comment(line, cursor) or _STUB.fullmatch(line) for line in lines)
+    may_be_empty = re.match(r"\s*(?:class|except)\b", "".join(cursor.lines_above[-1:]))
+    is_new_line = not cursor.line_before.strip()
+    return is_empty and is_new_line and not may_be_empty and starts_body(text, cursor)
 
 
 def unclosed_above(text: str, cursor: CursorContext) -> list[Opener]:

@@ -68,3 +68,18 @@ async def test_a_later_word_is_judged_alone_only_where_it_can_grow(grows, expect
     answers = {"": [("a", 0.9), (" +", 0.9), (" b", 0.4)]}
     assert await suggested(answers, min_confidence=0.15, grows=grows) == expected
     assert await suggested({"": [("a", 0.4)]}, min_confidence=0.15, grows=grows) == []
+
+
+@pytest.mark.parametrize(
+    ("header", "other", "expected"),
+    [
+        ("def f():", [("return 1", 0.2)], "return 1"),
+        ("def f():", [], "# Your code here\n    pass"),
+        ("class A:", [("a = 1", 0.2)], "# Your code here\n    pass"),
+    ],
+)
+async def test_a_body_that_does_nothing_gives_way_to_the_models_next_choice(
+    header, other, expected
+):
+    answers = {"": [("#", 0.5), (" Your code here\n    pass", 0.9)], "#": other}
+    assert await suggested(answers, f"{header}\n    ‸\n", min_confidence=0.15) == [expected]
