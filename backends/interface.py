@@ -22,6 +22,11 @@ class UnloadedError(BackendError):
         super().__init__("The model was unloaded. Ask again.")
 
 
+class CannotScoreError(BackendError):
+    def __init__(self) -> None:
+        super().__init__("This backend cannot score a text. Only a local model can.")
+
+
 @dataclass(frozen=True)
 class Marker:
     """A control token, placed by id."""
@@ -113,6 +118,8 @@ class ModelInfo:
     warning: str = ""
     # Whether other people wait for it too, so that nothing should be generated on a guess.
     is_shared: bool = False
+    # Whether it offers `Backend.score`.
+    can_score: bool = False
 
 
 @dataclass(frozen=True)
@@ -150,5 +157,8 @@ class Backend(Protocol):
 
         With `max_tokens` of 0 it only prefills the prompt.
         """
+
+    async def score(self, request: Request, middles: Sequence[str]) -> list[float]:
+        """The log-probability of each in the place of `request.typed`, after their shared start."""
 
     async def close(self) -> None: ...

@@ -158,6 +158,10 @@ class OnDemandBackend(OnDemand[B]):
                 async for event in events:
                     yield event
 
+    async def score(self, request: Request, middles: Sequence[str]) -> list[float]:
+        with self._in_use():
+            return await (await self._current()).score(request, middles)
+
     @contextmanager
     def _in_use(self) -> Iterator[None]:
         yield

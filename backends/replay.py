@@ -11,6 +11,7 @@ from pathlib import Path
 from backends.interface import (
     BackendError,
     BackendStatus,
+    CannotScoreError,
     Event,
     Finish,
     ModelInfo,
@@ -65,6 +66,9 @@ class ReplayBackend:
             await asyncio.sleep(0)
             yield Piece(piece)
         yield Finish("length" if len(pieces) > request.max_tokens else "stop")
+
+    async def score(self, request: Request, middles: Sequence[str]) -> list[float]:
+        raise CannotScoreError
 
     async def close(self) -> None:
         """Nothing is held open."""

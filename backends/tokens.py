@@ -122,6 +122,20 @@ class TokenEncoder:
         return [known[text] for text in texts]
 
 
+def shared_length(first: Sequence[object], second: Sequence[object]) -> int:
+    """The length of the common start. Slices compare in C, so halving beats a loop."""
+    low, high = 0, min(len(first), len(second))
+    if first[:high] == second[:high]:
+        return high
+    while high - low > 1:
+        middle = (low + high) // 2
+        if first[low:middle] == second[low:middle]:
+            low = middle
+        else:
+            high = middle
+    return low
+
+
 def split_at(text: str, places: Iterable[int]) -> list[str]:
     edges = sorted({0, *places, len(text)})
     return [text[start:end] for start, end in pairwise(edges)]

@@ -53,6 +53,9 @@ class DaemonBackend(OnDemand[EngineConnection]):
     def generate(self, request: Request) -> AsyncGenerator[Event, None]:
         return self._stream(m.Generate(request))
 
+    async def score(self, request: Request, middles: Sequence[str]) -> list[float]:
+        return list(await self._ask(m.Score(request, list(middles))))
+
     async def close(self) -> None:
         await super().close()
         if connection := self._opened:

@@ -80,6 +80,13 @@ class Generate(Call):
 
 
 @dataclass(frozen=True)
+class Score(Call):
+    request: Request
+    middles: Annotated[list[str], Field(min_length=1)]
+    kind: Literal["score"] = "score"
+
+
+@dataclass(frozen=True)
 class Cancel:
     id: int
     kind: Literal["cancel"] = "cancel"
@@ -88,7 +95,7 @@ class Cancel:
 @dataclass(frozen=True)
 class Result:
     id: int
-    value: Event | list[int] | Rendering | ModelInfo | EngineStatus
+    value: Event | list[int] | list[float] | Rendering | ModelInfo | EngineStatus
     kind: Literal["result"] = "result"
 
 
@@ -113,7 +120,7 @@ class Goodbye:
     kind: Literal["goodbye"] = "goodbye"
 
 
-ModelCall = Describe | Count | CountUncached | Render | Generate
+ModelCall = Describe | Count | CountUncached | Render | Generate | Score
 Message = Use | GetStatus | ModelCall | Cancel | Result | Failure | StatusChanged | Goodbye
 
 _MESSAGE: TypeAdapter[Message] = TypeAdapter(

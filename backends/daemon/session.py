@@ -70,6 +70,8 @@ class ClientSession:
                     self.send(m.Result(call.id, await model.uncached_tokens(requests)))
                 case m.Render(request):
                     self.send(m.Result(call.id, await model.render(request)))
+                case m.Score(request, middles):
+                    self.send(m.Result(call.id, await model.score(request, middles)))
                 case m.Generate(request):
                     async with aclosing(model.generate(request)) as events:
                         async for event in events:

@@ -11,6 +11,7 @@ from urllib.parse import urlsplit
 from backends.interface import (
     BackendError,
     BackendStatus,
+    CannotScoreError,
     Event,
     Finish,
     ModelInfo,
@@ -94,6 +95,9 @@ class RemoteBackend(OnDemand[_Served]):
                 if usage:
                     yield usage
             yield Finish("length")
+
+    async def score(self, request: Request, middles: Sequence[str]) -> list[float]:
+        raise CannotScoreError
 
     async def close(self) -> None:
         await super().close()

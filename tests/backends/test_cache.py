@@ -6,7 +6,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from backends.local.llama import cache
-from backends.local.llama.reuse import shared_length
+from backends.tokens import shared_length
 from harness.backend import (
     ask,
     ask_cold,

@@ -52,3 +52,11 @@ async def test_a_warm_cache_answers_as_a_cold_one(backend, monkeypatch):
     assert warm.new_tokens <= 4
     assert cold.usage.cached_tokens == 0
     assert_same_but_for_near_ties(warm, cold, tolerance=0.2)
+
+
+async def test_scores_are_the_probabilities_that_decoding_gives(backend):
+    request = qwen_request("def add(a, b):\n", "\n", max_tokens=5)
+    reply = await ask(backend, request)
+    best, other = await backend.score(request, [b"".join(reply.pieces).decode(), "class"])
+    assert best == pytest.approx(sum(reply.logprobs), abs=0.2)
+    assert other < best - 3

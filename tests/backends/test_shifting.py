@@ -5,7 +5,8 @@ import asyncio
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from backends.local.llama.reuse import HOLE, reusable, shared_length
+from backends.local.llama.reuse import HOLE, reusable
+from backends.tokens import shared_length
 from harness.backend import (
     ask,
     ask_cold,

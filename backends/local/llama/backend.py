@@ -2,7 +2,7 @@
 
 import asyncio
 from collections.abc import AsyncGenerator, Sequence
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack, aclosing, suppress
 from dataclasses import replace
 
 from backends.interface import (
@@ -10,6 +10,7 @@ from backends.interface import (
     Event,
     Finish,
     ModelInfo,
+    Piece,
     Rendering,
     Request,
     UnloadedError,
@@ -17,6 +18,7 @@ from backends.interface import (
 from backends.local.llama.decode_loop import DecodeJob, DecodeLoop
 from backends.local.llama.decoding import Decoding
 from backends.local.llama.native import Context
+from backends.local.llama.scoring import Scoring
 from backends.local.llama.vocabulary import Vocabulary
 from backends.tokens import SPACE_CATCHER, TokenEncoder
 
@@ -62,6 +64,24 @@ class LlamaBackend:
 
     async def generate(self, request: Request) -> AsyncGenerator[Event, None]:
         self._check_open()
+        prompt = await self._encoder.encode(request)
+        decoding = Decoding(request, prompt, self._vocabulary, self.info.window)
+        async with aclosing(self._run(decoding)) as events:
+            async for event in events:
+                yield event
+
+    async def score(self, request: Request, middles: Sequence[str]) -> list[float]:
+        self._check_open()
+        each = (replace(request, typed=replace(request.typed, text=text)) for text in middles)
+        sequences = [(await self._encoder.encode(one)).tokens for one in each]
+        async with aclosing(self._run(Scoring(request, sequences, self.info.window))) as events:
+            return [event.logprob async for event in events if isinstance(event, Piece)]
+
+    async def close(self) -> None:
+        self._is_closed = True
+        await asyncio.to_thread(self._resources.pop_all().close)
+
+    async def _run(self, work: Decoding | Scoring) -> AsyncGenerator[Event, None]:
         loop = asyncio.get_running_loop()
         events: asyncio.Queue[Event | BackendError] = asyncio.Queue()
 
@@ -69,8 +89,7 @@ class LlamaBackend:
             with suppress(RuntimeError):  # The loop has closed, so nobody is listening.
                 loop.call_soon_threadsafe(events.put_nowait, event)
 
-        prompt = await self._encoder.encode(request)
-        job = DecodeJob(Decoding(request, prompt, self._vocabulary, self.info.window), emit)
+        job = DecodeJob(work, emit)
         self._decode_loop.submit(job)
         try:
             while True:
@@ -82,10 +101,6 @@ class LlamaBackend:
                     return
         finally:
             self._decode_loop.withdraw(job)
-
-    async def close(self) -> None:
-        self._is_closed = True
-        await asyncio.to_thread(self._resources.pop_all().close)
 
     def _check_open(self) -> None:
         """A closed model's memory is freed, so even tokenizing would crash the process.

@@ -4,7 +4,8 @@ from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 
 from backends.local.llama.native import Context, KvState, Scores
-from backends.local.llama.reuse import HOLE, Span, reusable, shared_length
+from backends.local.llama.reuse import HOLE, Span, reusable
+from backends.tokens import shared_length
 
 # Scores are kept for this many positions near the cursor, so retyping a word needs no decoding.
 _LIVE_SCORES, _SAVED_SCORES = 32, 12

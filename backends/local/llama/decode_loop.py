@@ -12,7 +12,8 @@ from backends.local.llama.cache import KvCache
 from backends.local.llama.decoding import Decoding, NeedScores
 from backends.local.llama.drafting import Drafter
 from backends.local.llama.native import Context
-from backends.local.llama.reuse import shared_length
+from backends.local.llama.scoring import Scoring
+from backends.tokens import shared_length
 
 log = logging.getLogger(__name__)
 
@@ -33,7 +34,7 @@ class ChunkSizes:
 
 @dataclass(eq=False)
 class DecodeJob:
-    decoding: Decoding
+    decoding: Decoding | Scoring
     # Called on the decode loop's thread.
     emit: Callable[[Event | BackendError], None]
     steps: Iterator[Event | NeedScores] | None = None
@@ -127,7 +128,7 @@ class DecodeLoop:
         if isinstance(step, Finish):
             self.withdraw(job)
 
-    def _begin(self, decoding: Decoding) -> Iterator[Event | NeedScores]:
+    def _begin(self, decoding: Decoding | Scoring) -> Iterator[Event | NeedScores]:
         request = decoding.request
         if not (request.background and request.max_tokens):
             self._cache.set_cursor(len(decoding.prompt))

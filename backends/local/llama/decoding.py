@@ -62,7 +62,7 @@ class Decoding:
                 break
             if self.request.avoided and not generated:
                 scores = self._without_avoided(scores, pending)
-            token, logprob = self._heal(scores, pending) if pending else _best(scores)
+            token, logprob = self._heal(scores, pending) if pending else best_of(scores)
             if drafter and is_fresh and token is not None and not pending:
                 drafter.note_token(self.tokens, token)
             # Drafts only fill the cache with scores. Every token passes this one exit.
@@ -82,7 +82,7 @@ class Decoding:
         allowed = agreeing_tokens(pending, self._vocabulary, self._stops)
         if not len(allowed):
             return None, 0.0  # Only a vocabulary that lacks some single byte gets here.
-        choice, logprob = _best(scores[allowed])
+        choice, logprob = best_of(scores[allowed])
         return int(allowed[choice]), logprob
 
     def _without_avoided(self, scores: Scores, pending: bytes) -> Scores:
@@ -111,7 +111,7 @@ class Decoding:
         return []
 
 
-def _best(scores: Scores) -> tuple[int, float]:
+def best_of(scores: Scores) -> tuple[int, float]:
     """The index of the highest score, and its log-probability."""
     index = int(scores.argmax())
     top = scores[scores > scores[index] - _NEGLIGIBLE] - scores[index]

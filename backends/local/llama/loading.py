@@ -92,6 +92,7 @@ def _load(
             identity=" ".join(map(model.metadata, ("general.name", "general.architecture"))),
             prefill_s=prefill_s,
             can_fork=True,
+            can_score=True,
             warning=warning,
         )
         # The chunk that is never aborted takes up to two decode steps. Kernels like fours.

@@ -5,8 +5,10 @@ spares most of the prefill.
 """
 
 from bisect import bisect_right
-from collections.abc import Collection, Sequence
+from collections.abc import Collection
 from typing import NamedTuple
+
+from backends.tokens import shared_length
 
 # Stands for a position that the cache holds nothing for.
 HOLE = -1
@@ -23,20 +25,6 @@ class Span(NamedTuple):
     new: int
     old: int
     length: int
-
-
-def shared_length(first: Sequence[int], second: Sequence[int]) -> int:
-    """The length of the common start. Slices compare in C, so halving beats a loop."""
-    low, high = 0, min(len(first), len(second))
-    if first[:high] == second[:high]:
-        return high
-    while high - low > 1:
-        middle = (low + high) // 2
-        if first[low:middle] == second[low:middle]:
-            low = middle
-        else:
-            high = middle
-    return low
 
 
 def reusable(old: list[int], new: list[int], markers: Collection[int]) -> list[Span]:
