@@ -116,6 +116,10 @@ def symbols(text: str, language: str) -> Iterator[Symbol]:
             node in kinds and (language != "python" or _scope(node, language) != scope)
             for node in uses
         )
+        # In `let a = f(a)`, the second is another variable.
+        statement = definition.parent
+        statement = statement.parent if statement.type == "expression_list" else statement
+        is_shadowed |= kind == "local" and any(_holds(statement, node) for node in uses)
         is_first = kind == "function" or inside[0] == definition
         if is_first and not is_shadowed and unclear.isdisjoint(inside):
             yield Symbol(kind, name, definition.start_byte, tuple(use.start_byte for use in uses))
