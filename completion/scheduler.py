@@ -3,22 +3,31 @@
 import asyncio
 from collections.abc import Awaitable, Callable, Hashable
 from enum import IntEnum
+from typing import NamedTuple
+
+Work = Callable[[], Awaitable[None]]
 
 
 class Priority(IntEnum):
     PREFETCH = 0
+    NEXT_EDIT = 1
     # The request has its reply, and what is shown still grows.
-    GROW = 1
-    REQUEST = 2
+    GROW = 2
+    REQUEST = 3
+
+
+class _Job(NamedTuple):
+    priority: Priority
+    document: Hashable
+    work: Work
 
 
 class Scheduler:
-    def __init__(self) -> None:
-        self._jobs: dict[asyncio.Task[None], tuple[Priority, Hashable]] = {}
+    def __init__(self, on_submit: Callable[[asyncio.Task[None]], None] = lambda _: None) -> None:
+        self._on_submit = on_submit
+        self._jobs: dict[asyncio.Task[None], _Job] = {}
 
-    def submit(
-        self, priority: Priority, document: Hashable, work: Callable[[], Awaitable[None]]
-    ) -> asyncio.Task[None]:
+    def submit(self, priority: Priority, document: Hashable, work: Work) -> asyncio.Task[None]:
         """Ends the jobs that are no more urgent, and starts once the others have ended."""
 
         async def run() -> None:
@@ -28,17 +37,26 @@ class Scheduler:
 
         self.cancel(up_to=priority)
         earlier = list(self._jobs)
-        job = asyncio.create_task(run())
-        job.add_done_callback(lambda _: self._jobs.pop(job, None))
-        self._jobs[job] = priority, document
-        return job
+        task = asyncio.create_task(run())
+        task.add_done_callback(lambda _: self._jobs.pop(task, None))
+        self._jobs[task] = _Job(priority, document, work)
+        self._on_submit(task)
+        return task
 
-    def demote(self, job: asyncio.Task[None], priority: Priority) -> None:
-        if job in self._jobs:
-            self._jobs[job] = priority, self._jobs[job][1]
+    def insert(self, priority: Priority, document: Hashable, work: Work) -> asyncio.Task[None]:
+        """Like `submit`, but the less urgent jobs start again after it."""
+        displaced = [job for job in self._jobs.values() if job.priority < priority]
+        task = self.submit(priority, document, work)
+        for job in displaced:
+            self.submit(*job)
+        return task
+
+    def demote(self, task: asyncio.Task[None], priority: Priority) -> None:
+        if task in self._jobs:
+            self._jobs[task] = self._jobs[task]._replace(priority=priority)
 
     def cancel(self, document: Hashable = None, *, up_to: Priority = Priority.REQUEST) -> None:
-        for job, (priority, theirs) in list(self._jobs.items()):
-            if priority <= up_to and document in (None, theirs):
-                job.cancel()
-                del self._jobs[job]
+        for task, job in list(self._jobs.items()):
+            if job.priority <= up_to and document in (None, job.document):
+                task.cancel()
+                del self._jobs[task]

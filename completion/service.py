@@ -2,6 +2,7 @@
 
 import asyncio
 import time
+from collections.abc import Collection
 from dataclasses import replace
 
 from backends.interface import Backend, BackendError, ModelInfo, Rendering
@@ -11,6 +12,8 @@ from completion.inline.completer import ModelCompleter
 from completion.inline.debounce import Debounce
 from completion.inline.job import Job
 from completion.inline.prefetch import Prefetcher
+from completion.next_edit.finder import Finder, Schedule
+from completion.next_edit.proposal import Proposal
 from completion.prompt.anchored import AnchoredPrompt
 from completion.prompt.builder import PromptBuilder
 from completion.prompt.formats import format_of
@@ -30,6 +33,7 @@ class CompletionService:
         self._completer = CachedCompleter(model_completer)
         self._prefetcher = Prefetcher(backend, self._prompts, model_completer, self._completer)
         self._debounce = Debounce()
+        self._finder = Finder(backend)
 
     async def check(self, options: Options) -> ModelInfo:
         """Waits for the model, and raises `BackendError` if it cannot fill in the middle."""
@@ -70,6 +74,12 @@ class CompletionService:
             return timed(best)
         publish = on_update and (lambda result: on_update(timed(result)))
         return timed(await self._while_typing(snapshot, model, publish))
+
+    async def next_edit(
+        self, snapshot: Snapshot, line: int, declined: Collection[Proposal], schedule: Schedule
+    ) -> Proposal | None:
+        """The cursor is on that line. Only the model's part goes through `schedule`."""
+        return await self._finder.find(snapshot, line, declined, schedule)
 
     async def prefetch(
         self,

@@ -3,7 +3,7 @@
 from lsprotocol import types
 
 from lsp.documents.encodings import Encoding
-from lsp.extensions import PLACE_CARET
+from lsp.extensions import DID_ACCEPT_EDIT, PLACE_CARET
 
 
 def encoding_for(client: types.ClientCapabilities) -> Encoding:
@@ -24,7 +24,7 @@ def capabilities(client: types.ClientCapabilities) -> types.ServerCapabilities:
         notebook_document_sync=types.NotebookDocumentSyncOptions([notebooks]),
         completion_provider=None if has_inline else menu,
         inline_completion_provider=types.InlineCompletionOptions(),
-        execute_command_provider=types.ExecuteCommandOptions([PLACE_CARET]),
+        execute_command_provider=types.ExecuteCommandOptions([PLACE_CARET, DID_ACCEPT_EDIT]),
         workspace=types.WorkspaceOptions(workspace_folders=folders),
     )
 

@@ -11,13 +11,25 @@ DID_UPDATE_SUGGESTION = "infilld/didUpdateSuggestion"
 LAST_PROMPT = "infilld/lastPrompt"
 MODELS = "infilld/models"
 
+# The first two are those of Copilot's language server, so that its clients can use them.
+NEXT_EDIT = "textDocument/copilotInlineEdit"
+DID_SHOW_EDIT = "textDocument/didShowInlineEdit"
+DID_DISMISS_EDIT = "infilld/didDismissInlineEdit"
+
 PLACE_CARET = "infilld.placeCaret"
+DID_ACCEPT_EDIT = "infilld.didAcceptInlineEdit"
 
 
 @attrs.define
 class InlineParams(types.InlineCompletionParams):
     # Without it, the editor's way of indenting is guessed from the text.
     formatting_options: types.FormattingOptions | None = None
+
+
+@attrs.define
+class EditParams:
+    text_document: types.OptionalVersionedTextDocumentIdentifier
+    position: types.Position
 
 
 @attrs.define

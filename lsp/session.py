@@ -17,7 +17,8 @@ from lsp.capabilities import has_menu_snippets, takes_updates
 from lsp.documents.encodings import Encoding
 from lsp.documents.store import Documents
 from lsp.documents.sync import keep_in_sync
-from lsp.extensions import PLACE_CARET
+from lsp.extensions import DID_ACCEPT_EDIT, PLACE_CARET
+from lsp.features.next_edit import NextEdits
 from lsp.features.status import Status
 from lsp.features.suggestions import Suggestions
 from lsp.rpc.connection import Connection
@@ -46,12 +47,14 @@ class Session:
         )
         updates = connection if takes_updates(client.capabilities) else None
         self._suggestions = Suggestions(self._documents, self._service, self._status, updates)
+        self._next_edits = NextEdits(self._documents, self._service, self._suggestions)
         self._refresh_status = self._suggestions.focus.refresh_status
         self._checking = asyncio.create_task(self._check_model())
         self._route(client.capabilities)
         keep_in_sync(self._documents, connection, self._suggestions.opened, self._refresh_status)
 
     def end(self) -> None:
+        self._next_edits.end()
         self._suggestions.scheduler.cancel()
 
     def _route(self, client: types.ClientCapabilities) -> None:
@@ -67,6 +70,9 @@ class Session:
         )
         on(extensions.DID_FOCUS, types.TextDocumentPositionParams, suggestions.focused)
         on(extensions.DID_CHANGE_PAUSE, extensions.Pause, suggestions.set_pause)
+        on(extensions.NEXT_EDIT, extensions.EditParams, self._next_edits.request)
+        on_bare(extensions.DID_SHOW_EDIT, self._next_edits.shown)
+        on_bare(extensions.DID_DISMISS_EDIT, self._next_edits.dismissed)
         on_bare(types.INITIALIZED, self._initialized)
         on_bare(extensions.STATUS, self._present_status)
         on_bare(extensions.LAST_PROMPT, lambda: asyncio.create_task(suggestions.last_prompt()))
@@ -131,6 +137,8 @@ class Session:
 
     def _execute(self, params: types.ExecuteCommandParams) -> None:
         match params.arguments:
+            case _ if params.command == DID_ACCEPT_EDIT:
+                self._next_edits.accepted()
             case [str(uri), int(line), int(column)] if (
                 params.command == PLACE_CARET and line in _UINTEGER and column in _UINTEGER
             ):
@@ -140,7 +148,9 @@ class Session:
                 )
                 self._connection.send_request(types.WINDOW_SHOW_DOCUMENT, shown)
             case _:
-                raise JsonRpcInvalidParams(f"The only command is {PLACE_CARET}(uri, line, column)")
+                raise JsonRpcInvalidParams(
+                    f"The commands are {PLACE_CARET}(uri, line, column) and {DID_ACCEPT_EDIT}()"
+                )
 
 
 def _folder_uris(client: types.InitializeParams) -> list[str]:

@@ -8,10 +8,11 @@ _KEPT = 200
 
 class Edit(NamedTuple):
     path: str
-    # Where it starts, and the numbers of characters.
+    # Where it starts, the numbers of characters, and how many of the inserted ones end a line.
     line: int
     removed: int
     inserted: int
+    line_breaks: int = 0
 
 
 class EditLog:

@@ -13,6 +13,7 @@ from completion.policy.reading import ReadPolicy
 from completion.text.cursor import CursorContext
 from completion.types import Options
 from completion.workspace.edits import Edit, EditLog
+from completion.workspace.history import Burst, joined
 from completion.workspace.repository import Repository
 from completion.workspace.roots import is_project
 from completion.workspace.walk import is_own_code, read_source
@@ -39,6 +40,7 @@ class Workspace:
         # Whether the editor reports changes on disk.
         self.is_watched = False
         self._log = EditLog()
+        self._bursts: tuple[Burst, ...] = ()
         # The last changed comes last, with the revision that it made.
         self._open: dict[Hashable, tuple[OpenFile, int]] = {}
         descends = root is not None and is_project(root, is_editors_folder=is_editors_folder)
@@ -50,8 +52,10 @@ class Workspace:
 
     def put(self, key: Hashable, file: OpenFile, edits: Sequence[Edit] = ()) -> None:
         """Without `edits`, the whole text is new."""
-        if self._open.pop(key, None) is None:
+        if (old := self._open.pop(key, None)) is None:
             self.repository.mark_stale()
+        elif edits:
+            self._bursts = joined(self._bursts, edits, old[0].read, file.read)
         self._log.note_change(file.path)
         self._log.jumps += not edits
         for edit in edits:
@@ -59,13 +63,19 @@ class Workspace:
         self._open[key] = file, self._log.revision
 
     def remove(self, key: Hashable) -> None:
-        self._log.note_change(self._open.pop(key)[0].path)
+        path = self._open.pop(key)[0].path
+        self._log.note_change(path)
+        self._bursts = tuple(burst for burst in self._bursts if burst.path != path)
         self.repository.mark_stale()
+
+    def forget_changes(self) -> None:
+        self._bursts = ()
 
     def snapshot(self, cursor: CursorContext, options: Options, policy: ReadPolicy) -> "Snapshot":
         log, opened = self._log, tuple(self._open.values())
         revision = log.revision_besides(cursor.path)
-        return Snapshot(cursor, options, policy, self, revision, (*log.edits,), opened, log.jumps)
+        edits = (*log.edits,), self._bursts
+        return Snapshot(cursor, options, policy, self, revision, *edits, opened, log.jumps)
 
     async def refreshed(self, old: "Snapshot", patience_s: float | None = None) -> "Snapshot":
         """After a look at the disk, if one is due. One that takes longer goes on meanwhile."""
@@ -91,6 +101,7 @@ class Snapshot:
     revision: int
     # The oldest first.
     edits: tuple[Edit, ...]
+    bursts: tuple[Burst, ...]
     _open: tuple[tuple[OpenFile, int], ...]
     _jumps: int
 
@@ -112,6 +123,11 @@ class Snapshot:
                 found[file.path] = file, revision
         found.pop(self.cursor.path, None)
         return found
+
+    @property
+    def own_file(self) -> OpenFile | None:
+        files = (file for file, _ in self._open if not file.aliases)
+        return next((file for file in files if file.path == self.cursor.path), None)
 
     @property
     def may_have_other_files(self) -> bool:

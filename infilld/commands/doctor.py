@@ -109,6 +109,12 @@ async def _check_model(findings: _Findings, resolved: Resolved, flags: Flags) ->
     if resolved.settings.endpoint:
         findings.ok("server", f"{model.backend}, with a window of {model.window} tokens")
         await _check_prompts(findings, backend, fim_format)
+    if not options.next_edit:
+        findings.ok("next edit", "It is off.")
+    elif model.can_score:
+        findings.ok("next edit", "The model judges the proposals.")
+    else:
+        findings.ok("next edit", "This server cannot score, so only the surest edits are offered.")
     if model.warning and model.warning != advice.for_unused_gpu():
         findings.warn("model", model.warning)
     cursor = CursorContext.in_text(_SAMPLE, len(_SAMPLE), "add.py", "python")

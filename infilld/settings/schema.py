@@ -96,6 +96,9 @@ class Settings(BaseModel):
     cross_file: bool = True
     """Whether the prompt may hold parts of other files, and far parts of this one."""
 
+    next_edit: bool = True
+    """Whether, after a change, the edit that follows from it is offered."""
+
     min_confidence: Share = 0.15
     """While typing, a suggestion ends at the word where the model gets less sure. 0 shows all."""
 

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from lsprotocol import types
 
+from backends.tokens import shared_length
 from completion.text.cursor import MAX_DOCUMENT_LENGTH, CursorContext
 from completion.text.lines import plain
 from completion.workspace.edits import Edit
@@ -14,6 +15,8 @@ from lsp.documents.text import ChunkedText, TextPosition
 
 # How much of a document can be context for another.
 _CONTEXT_LENGTH = 256_000
+# Two texts that differ over a longer span have changed in several places.
+_LONGEST_EDIT = 2_000
 
 
 @dataclass(frozen=True)
@@ -57,10 +60,11 @@ class Document:
         self, change: types.TextDocumentContentChangeEvent
     ) -> tuple["Document", Edit | None]:
         if not isinstance(change, types.TextDocumentContentChangePartial):
-            return self.with_text(change.text), None
+            return self.with_text(change.text), self._edit_to(change.text)
         new = self.edited(change.range, change.text)
         removed = len(self.text) + len(change.text) - len(new.text)
-        return new, Edit(self.path, change.range.start.line, removed, len(change.text))
+        line, text = change.range.start.line, change.text
+        return new, Edit(self.path, line, removed, len(text), text.count("\n"))
 
     def cursor_at(self, offset: int) -> CursorContext:
         cursor = CursorContext.in_text(self.text, offset, self.path, self.language_id)
@@ -71,3 +75,14 @@ class Document:
         return OpenFile(
             self.path, self.language_id, lambda: plain(text[:_CONTEXT_LENGTH]), self.aliases
         )
+
+    def _edit_to(self, text: str) -> Edit | None:
+        """For a client that sends the whole text with each key."""
+        if max(len(text), len(self.text)) > _CONTEXT_LENGTH:
+            return None
+        old = str(self.text)
+        start = shared_length(old, text)
+        tail = shared_length(old[start:][::-1], text[start:][::-1])
+        removed, new = len(old) - start - tail, text[start : len(text) - tail]
+        edit = Edit(self.path, text.count("\n", 0, start), removed, len(new), new.count("\n"))
+        return edit if removed <= _LONGEST_EDIT else None

@@ -40,6 +40,11 @@ class Documents:
         document = self._documents.get(identity(uri))
         return self._among_cells(document) if document and document.notebook else document
 
+    def named(self, root: Path | None, path: str) -> Document | None:
+        """The file itself, and no view or cell of it."""
+        files = (each for each in self._documents.values() if not (each.aliases or each.notebook))
+        return next((each for each in files if (each.root, each.path) == (root, path)), None)
+
     def workspace_of(self, document: Document) -> Workspace:
         root = document.root
         if root not in self._workspaces:

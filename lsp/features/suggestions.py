@@ -42,7 +42,7 @@ class Suggestions:
         self._knows_caret = False
         self._last_prompt: tuple[CompletionService, Request] | None = None
         self.focus = Focus(documents, service, status)
-        self.scheduler = Scheduler()
+        self.scheduler = Scheduler(status.count_as_busy)
         documents.watchers.append(self.scheduler.cancel)
 
     def inline(self, params: InlineParams) -> object:
@@ -94,6 +94,13 @@ class Suggestions:
         self._pause, self.focus.caret = pause, None
         self.scheduler.cancel(up_to=Priority.GROW)
 
+    def is_paused(self, document: Document) -> bool:
+        return self._pause.covers(document.language_id)
+
+    def snapshot(self, document: Document, cursor: CursorContext, setup: Setup) -> Snapshot:
+        options = replace(setup.options, grows=self._updates is not None)
+        return self._documents.workspace_of(document).snapshot(cursor, options, setup.policy)
+
     async def last_prompt(self) -> dict[str, str] | None:
         if self._last_prompt is None:
             return None
@@ -105,7 +112,7 @@ class Suggestions:
 
     def _answer(self, site: InsertionSite, setup: Setup, reply: Reply, *, invoked: bool) -> object:
         document, caret = site.document, self.focus.caret
-        snapshot = self._snapshot(document, site.cursor, setup)
+        snapshot = self.snapshot(document, site.cursor, setup)
 
         def show(result: CompletionResult, *, is_final: bool = False) -> None:
             if is_final or not reply.future.done() or result.finish_reason != "time":
@@ -126,7 +133,6 @@ class Suggestions:
                 self._prefetch(document, site.cursor, result, on_update)
 
         job = self.scheduler.submit(Priority.REQUEST, document.uri, work)
-        self._status.count_as_busy(job)
         reply.tie_to(job)
         job.add_done_callback(lambda _: self.focus.refresh_status())
         return reply.future
@@ -156,16 +162,11 @@ class Suggestions:
     ) -> None:
         async def work() -> None:
             await asyncio.sleep(_REPLY_FIRST_S)
-            snapshot = self._snapshot(document, cursor, self._service.setup_for(document.root))
+            snapshot = self.snapshot(document, cursor, self._service.setup_for(document.root))
             # The next request reports what is wrong.
             with suppress(BackendError):
                 await self._service.completions().prefetch(snapshot, shown, on_update)
             self.focus.refresh_status()
 
-        if not document.is_too_long and not self._pause.covers(document.language_id):
-            job = self.scheduler.submit(Priority.PREFETCH, document.uri, work)
-            self._status.count_as_busy(job)
-
-    def _snapshot(self, document: Document, cursor: CursorContext, setup: Setup) -> Snapshot:
-        options = replace(setup.options, grows=self._updates is not None)
-        return self._documents.workspace_of(document).snapshot(cursor, options, setup.policy)
+        if not document.is_too_long and not self.is_paused(document):
+            self.scheduler.submit(Priority.PREFETCH, document.uri, work)

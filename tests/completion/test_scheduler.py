@@ -39,3 +39,21 @@ async def test_a_change_ends_only_its_own_documents_jobs():
     scheduler.cancel("a")
     await asyncio.wait([request, prefetch])
     assert (request.cancelled(), prefetch.cancelled()) == (True, False)
+
+
+async def test_an_inserted_job_runs_after_a_request_and_before_the_prefetch_that_it_displaces():
+    scheduler, ran = Scheduler(), []
+
+    def work(name):
+        async def run():
+            await asyncio.sleep(0)
+            ran.append(name)
+
+        return run
+
+    scheduler.submit(Priority.REQUEST, "a", work("request"))
+    scheduler.submit(Priority.PREFETCH, "a", work("prefetch"))
+    scheduler.insert(Priority.NEXT_EDIT, "a", work("next edit"))
+    for _ in range(30):
+        await asyncio.sleep(0)
+    assert ran == ["request", "next edit", "prefetch"]

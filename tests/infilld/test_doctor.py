@@ -36,6 +36,7 @@ def test_a_healthy_machine_without_a_gpu(infilld, tiny_model):
     assert done.returncode == 0
     assert "No GPU was found" in done.stdout
     assert "qwen format, on CPU" in done.stdout
+    assert "The model judges the proposals" in done.stdout
     assert "'retur' became" in done.stdout
 
 

@@ -46,3 +46,12 @@ async def test_a_client_that_opts_in_sees_the_suggestion_grow(start_editor, real
     assert (await plain.open(drawn).ask(invoked=False))[0]["insertText"] == texts[-1]
     await plain.until(busy=False)
     assert plain.client.calls("infilld/didUpdateSuggestion") == []
+
+
+async def test_the_real_model_agrees_to_repeat_a_replacement(start_editor, real_model):
+    editor = await start_editor("--model", real_model)
+    await editor.until(state="ready")
+    buffer = editor.open("a = open(first‸)\n\n\nb = open(second)\n")
+    buffer.type(', encoding="utf-8"')
+    (edit,) = (await buffer.ask_next_edit())["edits"]
+    assert buffer.text_with_edit(edit).endswith('b = open(second, encoding="utf-8")\n')

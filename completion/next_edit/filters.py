@@ -1,0 +1,50 @@
+"""What is never offered, whoever proposes it."""
+
+from collections.abc import Sequence
+
+from completion.next_edit.proposal import CERTAIN, Proposal
+from completion.next_edit.replacements import diff_of, replacements
+from completion.workspace.history import Change
+
+
+def is_allowed(proposal: Proposal, changes: Sequence[Change]) -> bool:
+    """`changes` has the last first."""
+    if _squeezed(proposal.old) == _squeezed(proposal.new):
+        return False
+    # The user has just been through these lines, and only a rename is sure to be unfinished.
+    if proposal.odds < CERTAIN and set(proposal.old) & set(proposal.cause.new) - set(
+        proposal.cause.old
+    ):
+        return False
+    own = [change for change in changes if change.path == proposal.path]
+    since = changes[: changes.index(proposal.cause)]
+    return not any(_undoes(proposal, change, is_later=change in since) for change in own)
+
+
+def _undoes(proposal: Proposal, change: Change, *, is_later: bool) -> bool:
+    diff = diff_of(change)
+    if not proposal.old:
+        is_near = abs(proposal.line - change.line) <= len(change.old) + 1
+        return is_near and {*map(str.strip, proposal.new)} <= {"", *map(str.strip, change.old)}
+    # Whoever writes a line after the cause has seen it, and means what they write.
+    if any(line in diff.added for line in proposal.old):
+        return is_later or change is proposal.cause or not proposal.new
+    theirs = [each for each in diff.replacements if each.after.line in proposal.old]
+    if not theirs or len(proposal.old) != len(proposal.new):
+        return bool(theirs)
+    ours = [
+        each
+        for pair in zip(proposal.old, proposal.new, strict=True)
+        for each in replacements(*pair)
+    ]
+    return any(
+        mine.before.line == each.after.line
+        and mine.start <= each.new_span.stop
+        and each.new_span.start <= mine.end
+        for mine in ours
+        for each in theirs
+    )
+
+
+def _squeezed(lines: Sequence[str]) -> str:
+    return "".join("".join(lines).split())

@@ -1,0 +1,78 @@
+"""Gathers what the proposers see, and ranks what they give."""
+
+import time
+from collections.abc import Collection
+from dataclasses import replace
+from itertools import islice
+
+from completion.next_edit.filters import is_allowed
+from completion.next_edit.proposal import CERTAIN, File, Proposal, Situation
+from completion.next_edit.propose import PROPOSERS, follow_rename, respell
+from completion.next_edit.replacements import diff_of
+from completion.workspace.history import Change, standing
+from completion.workspace.workspace import Snapshot
+
+# How long after the last edit one may follow, and how long an edit counts.
+_SOON_S, _RECENT_S = 30, 300
+_OTHER_FILES = 8
+_MOST_PROPOSALS = 150
+# What the odds lose for each change that has come since the cause, up to three.
+_AGEING = 0.25
+# Below these odds the model is not asked.
+_HOPELESS = -1.85
+_MOST_JUDGED = 2
+
+
+def situation_at(snapshot: Snapshot, cursor_line: int) -> Situation | None:
+    """None unless the user has just edited a file that may be read."""
+    now, own = time.monotonic(), snapshot.own_file
+    if snapshot.exclusion or not snapshot.options.next_edit or own is None:
+        return None
+    others = (file for file, _ in snapshot.open_files.values() if snapshot.options.cross_file)
+    readable = (f for f in others if not f.aliases and snapshot.version(f.path) is not None)
+    chosen = {file.path: file for file in (own, *islice(readable, _OTHER_FILES))}
+    bursts = [b for b in snapshot.bursts if b.path in chosen and now - b.ended < _RECENT_S]
+    if not bursts or now - bursts[-1].ended > _SOON_S:
+        return None
+    changes = [change for burst in standing(bursts) for change in burst.changes][::-1]
+    files = {path: File(path, f.language_id, f.read().split("\n")) for path, f in chosen.items()}
+    return Situation(files, cursor_line, changes)
+
+
+def ranked(situation: Situation, declined: Collection[Proposal]) -> list[Proposal]:
+    """The few that stand a chance, the best first."""
+    settled = _steps_of_renames(situation)
+    found = (
+        proposal if proposal.odds >= CERTAIN else _aged(proposal, age)
+        for propose, reach in PROPOSERS
+        for age, change in enumerate(situation.changes[:reach])
+        if change not in settled or propose in (follow_rename.propose, respell.propose)
+        for proposal in islice(propose(change, situation), _MOST_PROPOSALS)
+    )
+    hopeful = sorted((each for each in found if each.odds > _HOPELESS), key=lambda p: -p.odds)
+    allowed = (
+        each
+        for each in dict.fromkeys(hopeful)
+        if each not in declined and is_allowed(each, situation.changes)
+    )
+    return [*islice(allowed, _MOST_JUDGED)]
+
+
+def _steps_of_renames(situation: Situation) -> set[Change]:
+    """A variable's scope says where its rename ends. Another of that name is another variable."""
+    renames = {
+        (rename.old, rename.new)
+        for change in situation.changes
+        for rename in follow_rename.renames_in(change, situation)
+        if rename.is_plain and rename.kind != "member"
+    }
+    return {
+        change
+        for change in situation.changes
+        if (pairs := {each.old + each.new for each in diff_of(change).replacements})
+        if pairs <= renames
+    }
+
+
+def _aged(proposal: Proposal, age: int) -> Proposal:
+    return replace(proposal, odds=proposal.odds - _AGEING * min(age, 3))

@@ -1,0 +1,105 @@
+"""The user's recent changes: keystrokes are joined into edits, and what was undone is forgotten."""
+
+import time
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field, replace
+from difflib import SequenceMatcher
+from functools import cached_property
+
+from backends.tokens import shared_length
+from completion.workspace.edits import Edit
+
+_KEPT = 32
+# A larger edit is a paste, a formatter or a checkout, which has no sequel.
+_MOST_LINES, _MOST_PLACES, _LONGEST_SPAN = 12, 8, 400
+_LONGEST_LINE = 400
+_CONTEXT_LINES = 2
+
+
+@dataclass(frozen=True, eq=False)
+class Change:
+    """Whole lines that were replaced."""
+
+    path: str
+    # Of the first new one, at the time.
+    line: int
+    old: tuple[str, ...]
+    new: tuple[str, ...]
+    # The nearest lines that are not blank, in the file's order.
+    above: tuple[str, ...]
+    below: tuple[str, ...]
+
+    def line_in(self, lines: Sequence[str]) -> int | None:
+        """Where it is now, unless it has been changed again."""
+        new, size = [*self.new], len(self.new)
+        places = (n for n in range(len(lines) - size + 1) if lines[n : n + size] == new)
+        return min(places, key=lambda place: abs(place - self.line), default=None)
+
+
+@dataclass(frozen=True, eq=False)
+class Burst:
+    """A run of keystrokes in one place. The texts are read only if a next edit is asked for."""
+
+    path: str
+    lines: range
+    before: Callable[[], str]
+    after: Callable[[], str]
+    ended: float = field(default_factory=time.monotonic)
+
+    @cached_property
+    def digests(self) -> tuple[int, int]:
+        return hash(self.before()), hash(self.after())
+
+    @cached_property
+    def changes(self) -> tuple[Change, ...]:
+        changes = tuple(
+            changes_between(self.path, self.before().split("\n"), self.after().split("\n"))
+        )
+        return changes if len(changes) <= _MOST_PLACES else ()
+
+
+def joined(
+    bursts: Sequence[Burst],
+    edits: Sequence[Edit],
+    before: Callable[[], str],
+    after: Callable[[], str],
+) -> tuple[Burst, ...]:
+    """With the edits of one message, which led from the text `before` to `after`."""
+    path, first = edits[0].path, min(edit.line for edit in edits)
+    lines = range(first, max(edit.line + edit.line_breaks for edit in edits) + 1)
+    last = bursts[-1] if bursts else None
+    if last and last.after == before and last.lines.start - 1 <= first <= last.lines.stop:
+        return (*bursts[:-1], replace(last, lines=lines, after=after, ended=time.monotonic()))
+    return (*bursts[1 - _KEPT :], Burst(path, lines, before, after))
+
+
+def standing(bursts: Sequence[Burst]) -> list[Burst]:
+    """Without those that later ones took back."""
+    kept: list[Burst] = []
+    for burst in bursts:
+        kept.append(burst)
+        own = [each for each in kept if each.path == burst.path]
+        starts = [each.digests[0] for each in own]
+        if burst.digests[1] in starts:
+            undone = own[starts.index(burst.digests[1]) :]
+            kept = [each for each in kept if each not in undone]
+    return kept
+
+
+def changes_between(path: str, old: list[str], new: list[str]) -> Iterator[Change]:
+    start = shared_length(old, new)
+    tail = shared_length(old[start:][::-1], new[start:][::-1])
+    removed, added = old[start : len(old) - tail], new[start : len(new) - tail]
+    if len(removed) + len(added) > 2 * _LONGEST_SPAN:
+        return
+    # Neighbouring lines make one change, even if a few between them have stayed.
+    for group in SequenceMatcher(None, removed, added).get_grouped_opcodes(1):
+        edited = [opcode for opcode in group if opcode[0] != "equal"]
+        (_, old_start, _, new_start, _), (*_, old_end, _, new_end) = edited[0], edited[-1]
+        sides = tuple(removed[old_start:old_end]), tuple(added[new_start:new_end])
+        is_small = max(map(len, sides)) <= _MOST_LINES
+        if is_small and all(len(line) <= _LONGEST_LINE for side in sides for line in side):
+            first, end = start + new_start, start + new_end
+            above = [*filter(str.strip, new[max(first - 6, 0) : first])][-_CONTEXT_LINES:]
+            below = [*filter(str.strip, new[end : end + 6])][:_CONTEXT_LINES]
+            yield Change(path, first, *sides, (*above,), (*below,))

@@ -1,0 +1,46 @@
+"""A proposed edit as an editor takes it: a range that holds only the words that change."""
+
+import re
+
+from lsprotocol import types
+
+from backends.tokens import shared_length
+from completion.next_edit.proposal import Proposal
+from completion.text.lines import plain
+from lsp.documents.document import Document
+
+
+def text_edit(document: Document, proposal: Proposal) -> types.TextEdit | None:
+    """None if the document's lines are not those that the proposal saw."""
+    first, after = proposal.line, proposal.line + len(proposal.old)
+    old, new = "\n".join(proposal.old), "\n".join(proposal.new)
+    start, end = _position(document, first, 0), _position(document, after, 0)
+    offsets = (document.place(position).offset for position in (start, end))
+    if plain(document.text[slice(*offsets)]).removesuffix("\n") != old:
+        return None
+    if not (proposal.old and proposal.new):
+        # The last line may have no line break.
+        whole = f"{new}\n" if start.line == first else f"\n{new}"
+        return types.TextEdit(types.Range(start, end), whole if proposal.new else "")
+    lead = _shared_words(old, new)
+    rest = _shared_words(old[len(lead) :][::-1], new[len(lead) :][::-1])
+    start, end = (_after(document, first, text) for text in (lead, old[: len(old) - len(rest)]))
+    return types.TextEdit(types.Range(start, end), new[len(lead) : len(new) - len(rest)])
+
+
+def _shared_words(first: str, second: str) -> str:
+    length = shared_length(first, second)
+    is_in_word = any(re.match(r"\w", text[length:]) for text in (first, second))
+    return re.sub(r"(?<!\w)\w+\Z", "", first[:length]) if is_in_word else first[:length]
+
+
+def _after(document: Document, line: int, text: str) -> types.Position:
+    *whole, last = text.split("\n")
+    return _position(document, line + len(whole), document.encoding.width(last))
+
+
+def _position(document: Document, line: int, column: int) -> types.Position:
+    if not line and document.text[:1] == "\ufeff":
+        column += document.encoding.width("\ufeff")
+    place = document.place(types.Position(line, column))
+    return types.Position(place.line, place.column)

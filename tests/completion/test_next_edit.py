@@ -1,0 +1,183 @@
+"""`[-old-]{+new+}` is the user's change. The result is the file once the offer is accepted."""
+
+import asyncio
+import re
+from dataclasses import replace
+
+import pytest
+
+from completion.next_edit import ranking
+from completion.next_edit.spellings import respelled
+from completion.scheduler import Priority, Scheduler
+from completion.text.cursor import CursorContext
+from completion.workspace.edits import Edit
+from completion.workspace.workspace import OpenFile
+from tests.support.accepting import ScriptedBackend, completer_on
+
+_CHANGE = re.compile(r"(?s)(?:\[-(.*?)-\])?\{\+(.*?)\+\}")
+
+
+class Scorer(ScriptedBackend):
+    """Gives each proposed text `preference` over the present one, and writes `line`."""
+
+    def __init__(self, preference=9.0, line=""):
+        super().__init__([f"{line}\n".encode()])
+        self.model = replace(self.model, can_score=True)
+        self.preference, self.scored = preference, []
+
+    async def score(self, request, middles):
+        self.scored.append((request, middles))
+        return [0.0, self.preference]
+
+
+class Editing:
+    def __init__(self, drawn, language="python", backend=None, others=()):
+        self.completer = completer_on(backend or Scorer(), next_edit=True, cross_file=True)
+        self.language, self.scheduler = language, Scheduler()
+        for number, text in enumerate(others):
+            self.completer.workspace.put(number, OpenFile(f"{number}", language, text.__str__))
+        self._put(_CHANGE.sub(lambda found: found[1] or "", drawn))
+        while found := _CHANGE.search(drawn):
+            drawn = drawn[: found.start()] + found[2] + drawn[found.end() :]
+            text = _CHANGE.sub(lambda later: later[1] or "", drawn)
+            self._put(text, drawn.count("\n", 0, found.start()))
+
+    def _put(self, text, line=None):
+        self.text, self.line = text, line
+        edits = [] if line is None else [Edit("a", line, 0, 9)]
+        self.completer.workspace.put("a", OpenFile("a", self.language, lambda: text), edits)
+
+    async def accept(self):
+        def schedule(work):
+            return self.scheduler.insert(Priority.NEXT_EDIT, "a", work)
+
+        snapshot = self.completer.snapshot(CursorContext.in_text(self.text, 0, "a", self.language))
+        edit = await self.completer.service.next_edit(snapshot, self.line, (), schedule)
+        if edit:
+            lines = self.text.split("\n")
+            lines[edit.line : edit.line + len(edit.old)] = edit.new
+            self._put("\n".join(lines), edit.line)
+        return edit and self.text
+
+    async def finish(self):
+        for _ in range(9):
+            if not await self.accept():
+                return self.text
+        raise AssertionError("It never fell silent")
+
+
+@pytest.mark.parametrize(
+    ("language", "drawn"),
+    [
+        ("python", "def f(\n    [-a-]{+b+},\n):\n    return §.a + §\n\nx = a"),
+        ("python", "def f():\n    if x:\n        [-a-]{+b+} = 1\n    g(a=§)\n\ndef h(a): a"),
+        ("python", "def [-a-]{+b+}():\n    pass\n\ndef g():\n    §(x.a)\n§()"),
+        ("go", "func f([-a-]{+b+} int) {\n\tif § > 0 {\n\t\tg(T{a: §})\n\t}\n}\nvar a int"),
+        ("go", "func f() {\n\tif x {\n\t\t[-a-]{+b+}, c := g()\n\t\th(§)\n\t}\n\th(a)\n}"),
+        ("rust", "fn f(a: u8) {\n    let [-a-]{+b+} = a + 1;\n    g(0..§, x.a);\n}"),
+        ("typescript", "const f = ([-a-]{+b+}: T) => {\n  g(...§, `${§}`)\n}\ng(a)"),
+        ("ruby", "def f([-a-]{+b+})\n  g(a: §)\n  §.c\nend\na"),
+        ("c", "int f(int *[-a-]{+b+}) {\n  return p->a + *§;\n}"),
+    ],
+)
+async def test_a_rename_reaches_the_uses_marked_and_no_others(language, drawn):
+    editing = Editing(drawn.replace("§", "a"), language, Scorer(preference=0))
+    assert await editing.finish() == _CHANGE.sub(r"\2", drawn).replace("§", "b")
+
+
+@pytest.mark.parametrize(
+    ("drawn", "expected"),
+    [
+        ("x = {+int(+}rows[0]{+)+}\ny = rows[0]", "x = int(rows[0])\ny = int(rows[0])"),
+        ("send(a{+, timeout=5+})\n\nsend(a)", "send(a, timeout=5)\n\nsend(a, timeout=5)"),
+        ("f(x.[-user_id-]{+owner_id+})\ng(USER_IDS)", "f(x.owner_id)\ng(OWNER_IDS)"),
+        ("a()\n[-log(1)\n-]{++}b()\nc()\nlog(1)\nb()", "a()\nb()\nc()\nb()"),
+        (
+            "open(a)\n{+check()\n+}read(a)\n\n\nopen(b)\nread(b)",
+            "open(a)\ncheck()\nread(a)\n\n\nopen(b)\ncheck()\nread(b)",
+        ),
+        ("def f(a[-, b-]{++}, c):\n    pass\nf(1, g(2, 3), 4)", "def f(a, c):\n    pass\nf(1, 4)"),
+        ("x = {+os.sep+}", "import os\n\nx = os.sep"),
+        ("x = {+'os.sep'+}", None),
+        ("os = 1\nx = {+os.sep+}", None),
+        ("a = f(1,{+ +}2)\nb = f(1,2)", None),
+    ],
+)
+async def test_what_follows_a_change(drawn, expected):
+    assert await Editing(drawn).accept() == expected
+
+
+FIELDS = "class A:\n    first_name: str\n{+    last_name: str\n+}" + "\n" * 8
+ROWS = "a.id = b[9]\na.first_name = b[0]"
+
+
+@pytest.mark.parametrize(
+    ("drawn", "model_writes", "ending"),
+    [
+        (FIELDS + ROWS, " = b[1]", "b[0]\na.last_name = b[1]"),
+        (FIELDS + ROWS, ".f(g, h, i, j, k)", None),
+        (FIELDS + ROWS, " = b[<|cursor|>]", None),
+        ("def f(a{+, b+}):\n    pass\nf(1)", " 2)", "f(1, 2)"),
+        ("def f(a{+, b+}):\n    pass\nf(1)", " 2).g(3) + 4", None),
+    ],
+)
+async def test_the_model_writes_a_sibling_and_nothing_else(drawn, model_writes, ending):
+    result = await Editing(drawn, backend=Scorer(line=model_writes)).accept()
+    assert result.endswith(ending) if ending else result is None
+
+
+@pytest.mark.parametrize(
+    ("language", "other", "code", "statement"),
+    [
+        ("python", "from a.b import (\n    Row,\n    Key,\n)", "Row(1)", "from a.b import Row"),
+        ("typescript", "import { Key, Row } from 'a'", "Row.of(1)", "import { Row } from 'a'"),
+        ("rust", "use a::{Key, Row};", "Row::new()", "use a::{Row};"),
+        ("go", 'import (\n\t"a/rows"\n)', "rows.Of(1)", 'import "a/rows"'),
+    ],
+)
+async def test_a_name_is_imported_as_another_file_does(language, other, code, statement):
+    editing = Editing(f"x = {{+{code}+}}", language, others=[other])
+    assert await editing.finish() == f"{statement}\n\nx = {code}"
+
+
+REPEATED = "a = load(x, [-cache-]{+store+})\n\nb = load(y, cache)\n\nc = load(z, cache)"
+
+
+async def test_the_model_decides_what_the_rule_is_unsure_of():
+    assert await Editing(REPEATED, backend=Scorer(9)).accept()
+    assert not await Editing(REPEATED, backend=Scorer(-9)).accept()
+    assert not await Editing(REPEATED, backend=ScriptedBackend()).accept()
+
+
+async def test_the_next_of_a_chain_is_judged_before_the_first_is_accepted():
+    backend = Scorer()
+    editing = Editing(REPEATED.replace("c = load(z,", "\n" * 30 + "if (z and"), backend=backend)
+    await editing.accept()
+    await editing.scheduler.submit(Priority.PREFETCH, "a", lambda: asyncio.sleep(0))
+    judged = len(backend.scored)
+    assert (await editing.accept()).count("store") == 3
+    assert judged == len(backend.scored) == 2
+
+
+async def test_the_users_own_edit_is_never_undone():
+    drawn = "a = f(x, [-cache-]{+store+})\n\n\nb = f(y, [-store-]{+cache+})\n"
+    assert not await Editing(drawn).accept()
+
+
+async def test_it_comes_only_soon_after_an_edit(monkeypatch):
+    monkeypatch.setattr(ranking, "_SOON_S", -1)
+    assert not await Editing(REPEATED).accept()
+
+
+@pytest.mark.parametrize(
+    ("line", "expected"),
+    [
+        ("getUserId()", "getAccountKey()"),
+        ("MAX_USER_IDS", "MAX_ACCOUNT_KEYS"),
+        ("--user-id", "--account-key"),
+        ("# User ids", "# Account keys"),
+        ("superuser_id", "superuser_id"),
+    ],
+)
+def test_other_spellings(line, expected):
+    assert respelled(line, ["user", "id"], ["account", "key"]) == expected
