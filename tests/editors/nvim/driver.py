@@ -124,6 +124,9 @@ class Neovim:
     def has_suggestion(self):
         return self.lua("return require('infilld').is_visible()")
 
+    def has_next_edit(self):
+        return self.lua("return require('infilld').has_next_edit()")
+
     def await_suggestion(self, patience_s=PATIENCE_S):
         """Until it has stopped growing."""
         eventually(self.has_suggestion, patience_s=patience_s)

@@ -25,8 +25,8 @@ def main():
             case "initialize":
                 result = {"capabilities": {"positionEncoding": "utf-8"}}
             case "puppet/received":
-                wanted = message["params"]["method"]
-                result = [earlier for earlier in received if earlier.get("method") == wanted]
+                wanted = message["params"]["methods"]
+                result = [earlier for earlier in received if earlier.get("method") in wanted]
             case "puppet/send":
                 send(message["params"])
                 result = None

@@ -7,6 +7,7 @@ from tests.editors.nvim.driver import eventually
 
 PUPPET = [sys.executable, Path(__file__).with_name("puppet.py")]
 INLINE = "textDocument/inlineCompletion"
+NEXT_EDIT = "textDocument/copilotInlineEdit"
 INVOKED, AUTOMATIC = 1, 2
 
 
@@ -14,8 +15,8 @@ class Server:
     def __init__(self, nvim):
         self.ask = nvim.ask_server
 
-    def received(self, method):
-        return list(self.ask("puppet/received", {"method": method}))
+    def received(self, *methods):
+        return list(self.ask("puppet/received", {"methods": methods}))
 
     def params(self, method):
         return [message["params"] for message in self.received(method)]
@@ -50,6 +51,26 @@ class Server:
             "items": [{"insertText": text} for text in texts],
         }
         self.send(method="infilld/didUpdateSuggestion", params=update | other)
+
+    def next_edit_request(self):
+        """The one that follows the last change."""
+        eventually(
+            lambda: self.received("textDocument/didChange", NEXT_EDIT)[-1]["method"], NEXT_EDIT
+        )
+        return self.received(NEXT_EDIT)[-1]
+
+    def offer_edit(self, start, end, text, document=None, request=None):
+        """`start` and `end` are each a line and a byte column."""
+        request = request or self.next_edit_request()
+        start, end = ({"line": line, "character": column} for line, column in (start, end))
+        edit = {
+            "text": text,
+            "range": {"start": start, "end": end},
+            "textDocument": document or request["params"]["textDocument"],
+            "command": {"title": "", "command": "infilld.didAcceptInlineEdit", "arguments": [7]},
+        }
+        self.send(id=request["id"], result={"edits": [edit]})
+        return edit
 
     def report(self, **status):
         quiet = {"state": "ready", "busy": False, "message": "", "percent": None, "model": None}

@@ -54,6 +54,14 @@ def test_tab_is_the_plugins_straight_after_selecting(nvim, asked):
     assert nvim.text() == "x = theirs‸"
 
 
+def test_a_next_edit_gives_way_to_an_open_menu(nvim, server, asked):
+    nvim.type("<C-]>")
+    server.offer_edit((0, 0), (0, 1), "y")
+    for key, screen in [(OPEN, "x ="), (CLOSE, "xy =  <Tab>: apply")]:
+        nvim.type(key)
+        nvim.sees(screen)
+
+
 def test_a_plugin_that_maps_tab_over_ours_can_fall_back_on_it(nvim, server):
     nvim.edit("x = ‸")
     server.answer(server.request_at(4), "load")

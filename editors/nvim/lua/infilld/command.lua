@@ -1,4 +1,5 @@
 --- The :Infilld command.
+local next_edit = require("infilld.next_edit")
 local offer = require("infilld.offer")
 local pause = require("infilld.pause")
 local server = require("infilld.server")
@@ -19,6 +20,7 @@ end
 
 local function pause_changed()
   offer.withdraw()
+  next_edit.withdraw()
   vim.cmd.redrawstatus({ bang = true })
   show_status()
 end

@@ -130,6 +130,17 @@ function M.version(buf)
   return opened[buf] and opened[buf].version
 end
 
+--- The buffer that holds exactly this version of the document, and can be changed.
+---@param identifier lsp.VersionedTextDocumentIdentifier
+---@return integer?
+function M.buffer_with(identifier)
+  for buf, document in pairs(opened) do
+    if document.uri == identifier.uri and document.version == identifier.version then
+      return M.is_text(buf) and buf or nil
+    end
+  end
+end
+
 --- For a new server, which has none of them.
 function M.open_all()
   opened = {}

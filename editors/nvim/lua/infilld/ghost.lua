@@ -1,25 +1,12 @@
 --- Draws an edit as ghost text.
+local tabs = require("infilld.tabs")
+
 local M = {}
 
 local namespace = vim.api.nvim_create_namespace("infilld")
 
 ---@type integer?
 local drawn_in
-
---- Virtual text knows no tab stops.
----@param text string
----@param column integer The screen column where it starts.
----@return string
-local function expand_tabs(text, column)
-  return (
-    text:gsub("([^\t]*)\t", function(run)
-      column = column + vim.fn.strdisplaywidth(run)
-      local width = vim.fn.strdisplaywidth("\t", column)
-      column = column + width
-      return run .. (" "):rep(width)
-    end)
-  )
-end
 
 --- The new text before each replaced character and after the last, by offset from the caret.
 --- Nil if the replaced text does not reappear.
@@ -61,7 +48,7 @@ function M.draw(edit, label)
   end
 
   local lines = vim.split(edit.text, "\n")
-  local first = expand_tabs(table.remove(lines, 1), screen_column)
+  local first = tabs.expand(table.remove(lines, 1), screen_column)
   local moves_tail = #lines > 0 and edit.tail ~= ""
   local gaps = not moves_tail and gaps_around(first, edit.replaced)
   if gaps then
@@ -81,7 +68,7 @@ function M.draw(edit, label)
   local below = {}
   for index, text in ipairs(lines) do
     local tail = index == #lines and edit.tail or ""
-    below[index] = { { expand_tabs(text, 0), "InfilldSuggestion" }, { tail } }
+    below[index] = { { tabs.expand(text, 0), "InfilldSuggestion" }, { tail } }
   end
   mark(0, { virt_lines = below, virt_text = { { label, "InfilldCount" } }, hl_mode = "combine" })
 end

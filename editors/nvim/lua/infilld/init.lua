@@ -35,4 +35,10 @@ function M.is_visible()
   return require("infilld.offer").remainder() ~= nil
 end
 
+--- Whether a next edit shows, to jump to or to apply.
+---@return boolean
+function M.has_next_edit()
+  return require("infilld.next_edit").is_visible()
+end
+
 return M

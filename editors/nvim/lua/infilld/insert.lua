@@ -39,4 +39,13 @@ function M.apply(edit)
   vim.api.nvim_feedkeys(vim.keycode(keys), "in", false)
 end
 
+--- Ends the insertion as an arrow key does, stays in Insert mode, and then runs a command. Without
+--- that, `.` and <BS> would take a change elsewhere for part of what was typed.
+---@param command string
+function M.finish_then(command)
+  local line, column = unpack(vim.api.nvim_win_get_cursor(0))
+  local keys = ("<Home><Cmd>call cursor(%d, %d) | %s<CR>"):format(line, column + 1, command)
+  vim.api.nvim_feedkeys(vim.keycode(keys), "in", false)
+end
+
 return M

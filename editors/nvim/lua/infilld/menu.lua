@@ -1,29 +1,44 @@
---- Whether an entry of a completion menu is selected: Neovim's own, nvim-cmp's or blink.cmp's.
+--- The state of the completion menu: Neovim's own, nvim-cmp's or blink.cmp's.
 local M = {}
 
----@return boolean
-local function in_built_in_menu()
-  return vim.fn.pumvisible() == 1 and vim.fn.complete_info({ "selected" }).selected >= 0
+-- Each gives whether it is open, and then whether an entry is selected. The plugins are looked up,
+-- not required, since that would load a lazy one.
+
+---@return boolean, boolean
+local function built_in_menu()
+  local is_open = vim.fn.pumvisible() == 1
+  return is_open, is_open and vim.fn.complete_info({ "selected" }).selected >= 0
 end
 
--- The plugins are looked up, not required, since that would load a lazy one.
-
----@return boolean
-local function in_nvim_cmp()
+---@return boolean, boolean
+local function nvim_cmp()
   -- Its public functions block for up to a second, until it has filtered its entries.
   local view = vim.tbl_get(package.loaded, "cmp", "core", "view")
-  return view ~= nil and view:visible() and view:get_selected_entry() ~= nil
+  local is_open = view ~= nil and view:visible()
+  return is_open, is_open and view:get_selected_entry() ~= nil
 end
 
----@return boolean
-local function in_blink_cmp()
+---@return boolean, boolean
+local function blink_cmp()
   local blink = package.loaded["blink.cmp"]
-  return type(blink) == "table" and blink.is_visible() and blink.get_selected_item() ~= nil
+  local is_open = type(blink) == "table" and blink.is_visible()
+  return is_open, is_open and blink.get_selected_item() ~= nil
+end
+
+local MENUS = { built_in_menu, nvim_cmp, blink_cmp }
+
+---@return boolean
+function M.is_open()
+  return vim.iter(MENUS):any(function(state)
+    return (state())
+  end)
 end
 
 ---@return boolean
 function M.has_selection()
-  return in_built_in_menu() or in_nvim_cmp() or in_blink_cmp() or false
+  return vim.iter(MENUS):any(function(state)
+    return select(2, state())
+  end)
 end
 
 local had_selection = false

@@ -1,4 +1,5 @@
 --- The suggestions on offer at the caret, and what the user can do with them.
+local cursor = require("infilld.next_edit.cursor")
 local ghost = require("infilld.ghost")
 local insert = require("infilld.insert")
 local keys = require("infilld.keys")
@@ -49,17 +50,23 @@ function M.remainder()
   end
 end
 
+---@type infilld.Claim
+local CLAIM = {
+  actions = { i = { "accept", "accept_word", "accept_line", "dismiss", "next", "previous" } },
+  is_visible = function()
+    return M.remainder() ~= nil
+  end,
+}
+
 local function render()
   local edit = M.remainder()
   if offer and edit then
     local count = #offer.suggestions
     ghost.draw(edit, count > 1 and ("(%d/%d)"):format(offer.index, count) or "")
-    keys.borrow(function()
-      return M.remainder() ~= nil
-    end)
+    keys.borrow(CLAIM)
   else
     ghost.clear()
-    keys.give_back()
+    keys.give_back(CLAIM)
   end
 end
 
@@ -98,7 +105,7 @@ local function ask()
     offer = nil
   end
   local is_users_choice = offer and (offer.is_dismissed or offer.has_alternatives)
-  if is_users_choice or pause.applies_to(vim.bo.filetype) then
+  if is_users_choice or cursor.is_as_placed() or pause.applies_to(vim.bo.filetype) then
     return
   end
   request.send(false, function(suggestions)

@@ -3,6 +3,7 @@ local documents = require("infilld.documents")
 local focus = require("infilld.focus")
 local keys = require("infilld.keys")
 local menu = require("infilld.menu")
+local next_edit = require("infilld.next_edit")
 local offer = require("infilld.offer")
 local pause = require("infilld.pause")
 local request = require("infilld.request")
@@ -18,9 +19,18 @@ local function on(events, callback, pattern)
   vim.api.nvim_create_autocmd(events, { group = group, pattern = pattern, callback = callback })
 end
 
+local HIGHLIGHTS = {
+  InfilldSuggestion = "ComplHint",
+  InfilldCount = "ComplHintMore",
+  InfilldRemoved = "DiffDelete",
+  InfilldAdded = "DiffAdd",
+  InfilldHint = "ComplHintMore",
+}
+
 local function define_highlights()
-  vim.api.nvim_set_hl(0, "InfilldSuggestion", { link = "ComplHint", default = true })
-  vim.api.nvim_set_hl(0, "InfilldCount", { link = "ComplHintMore", default = true })
+  for name, link in pairs(HIGHLIGHTS) do
+    vim.api.nvim_set_hl(0, name, { link = link, default = true })
+  end
 end
 
 -- Scheduled, so that the user's setup() comes first, and the caret has arrived.
@@ -37,6 +47,7 @@ function server.on_start()
   documents.open_all()
   focus.report()
   offer.withdraw()
+  next_edit.withdraw()
 end
 
 function server.on_status(previous)
@@ -55,7 +66,10 @@ function server.on_update(update)
   end
 end
 
-documents.on_edit = offer.follow_edit
+function documents.on_edit(...)
+  offer.follow_edit(...)
+  next_edit.follow_edit()
+end
 
 on({ "BufEnter", "BufFilePost", "FileType", "VimEnter" }, buffer_entered)
 on({ "TextChangedI", "TextChangedP", "CursorMovedI" }, offer.update)
@@ -68,11 +82,24 @@ on({ "SafeState" }, function()
   if menu.selection_changed() then
     offer.update()
   end
+  next_edit.render()
 end)
+-- There is no SafeState while Neovim's own menu is open.
+on({ "CompleteChanged" }, vim.schedule_wrap(next_edit.render))
+on({ "InsertEnter" }, next_edit.drop_offer)
 on({ "ColorScheme" }, define_highlights)
 
 for action, run in pairs(offer.actions) do
   vim.keymap.set("i", keys.plug(action), run)
+end
+for action, run in pairs(next_edit.actions) do
+  vim.keymap.set({ "i", "n" }, keys.plug(action), function()
+    if next_edit.is_visible() then
+      run()
+    elseif vim.fn.mode() == "i" then
+      offer.actions[action]()
+    end
+  end)
 end
 keys.map_trigger()
 define_highlights()
