@@ -5,6 +5,7 @@ import type * as vscode from "vscode";
 import * as lsp from "vscode-languageclient/node";
 import { placeCaret } from "./carets";
 import { SERVED } from "./documents";
+import { NextEdits } from "./nextEdit/nextEdits";
 import type { Pause } from "./pause";
 import { didChangeStatus, PLACE_CARET, type Status } from "./protocol";
 import { type Settings, serverSettings } from "./settings";
@@ -19,6 +20,7 @@ export interface Host {
 
 export class Client extends lsp.LanguageClient {
   readonly suggestions: Suggestions;
+  readonly nextEdits = new NextEdits(this);
 
   constructor(
     child: ChildProcess,
@@ -45,6 +47,7 @@ export class Client extends lsp.LanguageClient {
     });
     this.suggestions = new Suggestions(this, host.pause, (error) => this.requestFailed(error));
     this.registerFeature(this.suggestions);
+    this.registerFeature(this.nextEdits);
     this.onNotification(didChangeStatus, host.report);
     this.onNotification(lsp.ShowMessageNotification.type, host.notify);
   }

@@ -5,6 +5,7 @@ import { PLACE_CARETS, placeCarets } from "./carets";
 import { chooseModel } from "./chooseModel";
 import { reportFocus } from "./focus";
 import { provideLastPrompt, showLastPrompt } from "./lastPrompt";
+import { ordinaryTab } from "./nextEdit/nextEdits";
 import { NOT_PAUSED, Pause } from "./pause";
 import { Server } from "./server";
 import { SECTION } from "./settings";
@@ -35,6 +36,8 @@ export function activate(context: ExtensionContext): void {
     "infilld.showLastPrompt": showLastPrompt,
     // VS Code tells no extension that a suggestion was hidden, so Esc runs this too.
     "infilld.didDismiss": () => server.client?.suggestions.dismiss(),
+    "infilld.acceptNextEdit": () => server.client?.nextEdits.tab() ?? ordinaryTab(),
+    "infilld.dismissNextEdit": () => server.client?.nextEdits.dismiss(),
     [PLACE_CARETS]: placeCarets,
   };
 
@@ -45,6 +48,7 @@ export function activate(context: ExtensionContext): void {
     provideLastPrompt(server),
     pause.onDidChange(() => {
       server.client?.suggestions.dismiss();
+      server.client?.nextEdits.withdraw();
       void commands.executeCommand("editor.action.inlineSuggest.hide");
     }),
     workspace.onDidChangeConfiguration(

@@ -1,9 +1,12 @@
 /** What infilld adds to LSP. See docs/interface.md. */
 
 import {
+  type Command,
   type InlineCompletionItem,
   NotificationType,
   type Position,
+  type Range,
+  RequestType,
   RequestType0,
   type TextDocumentPositionParams,
   type VersionedTextDocumentIdentifier,
@@ -40,12 +43,27 @@ export interface SuggestionUpdate {
   items: InlineCompletionItem[];
 }
 
+export interface InlineEditParams {
+  textDocument: VersionedTextDocumentIdentifier;
+  position: Position;
+}
+
+export interface InlineEdit {
+  text: string;
+  range: Range;
+  textDocument: VersionedTextDocumentIdentifier;
+  command?: Command;
+}
+
 export const PLACE_CARET = "infilld.placeCaret";
 
 export const statusRequest = new RequestType0<Status, void>("infilld/status");
 export const modelsRequest = new RequestType0<Model[], void>("infilld/models");
 export const lastPromptRequest = new RequestType0<{ text: string } | null, void>(
   "infilld/lastPrompt",
+);
+export const inlineEditRequest = new RequestType<InlineEditParams, { edits: InlineEdit[] }, void>(
+  "textDocument/copilotInlineEdit",
 );
 
 export const didChangeStatus = new NotificationType<Status>("infilld/didChangeStatus");
@@ -54,3 +72,9 @@ export const didUpdateSuggestion = new NotificationType<SuggestionUpdate>(
 );
 export const didChangePause = new NotificationType<Paused>("infilld/didChangePause");
 export const didFocus = new NotificationType<TextDocumentPositionParams>("infilld/didFocus");
+export const didShowInlineEdit = new NotificationType<{ item: InlineEdit }>(
+  "textDocument/didShowInlineEdit",
+);
+export const didDismissInlineEdit = new NotificationType<{ item: InlineEdit }>(
+  "infilld/didDismissInlineEdit",
+);
