@@ -255,6 +255,25 @@ def test_a_notebook_has_its_other_cells_in_the_prompt(code, output):
     expect(prompt).to_contain_text("radius = 42")
 
 
+def test_a_whole_rename_by_tab(code):
+    text = (
+        "def backoff(attempt, wait‸):\n"
+        "    if attempt == 0:\n"
+        "        return wait\n"
+        "    delay = wait * 2**attempt\n"
+        "    return min(delay, 60 * wait)\n"
+    )
+    code.open(text)
+    code.type("_ms")
+    for before in ["return ", "delay = ", "60 * "]:
+        code.expect_screen(before + "[-wait-]{+wait_ms+}")
+        code.press("Tab", "Tab")
+    renamed = text.replace("‸", "").replace("wait", "wait_ms")
+    code.expect_screen(renamed)
+    code.expect_caret_after(renamed.removesuffix(")\n"))
+    assert code.text_with_caret() == renamed.removesuffix(")\n") + "‸)\n"
+
+
 # Last, because it leaves the real model running.
 def test_the_real_model(code, real_model):
     arguments = ["--standalone", "--set", "multiline=never"]
