@@ -6,7 +6,7 @@ from itertools import islice
 from typing import NamedTuple
 
 from backends.tokens import shared_length
-from completion.next_edit.proposal import Proposal, Situation
+from completion.next_edit.proposal import File, Proposal, Situation
 from completion.next_edit.replacements import (
     Replacement,
     Words,
@@ -15,6 +15,7 @@ from completion.next_edit.replacements import (
     spliced,
     words_of,
 )
+from completion.text.lines import indentation
 from completion.workspace.history import Change
 
 _MOST_REPLACEMENTS, _MOST_LINES, _MOST_FOUND = 6, 60, 12
@@ -31,27 +32,50 @@ class _Match(NamedTuple):
         return len(self.before + self.after) + _weight(self.before + self.after) / 4
 
 
+class _Place(NamedTuple):
+    file: File
+    number: int
+    best: _Match
+
+
 def propose(change: Change, situation: Situation) -> Iterator[Proposal]:
     for group in diff_of(change).edited:
         for main in group[:_MOST_REPLACEMENTS]:
-            lines = islice(situation.lines_with(_anchor(main)), _MOST_LINES)
-            found = [(file, n) for file, n in lines if _matches(main, words_of(file.lines[n]))]
-            passed = sum(file is situation.here and n < situation.cursor_line for file, n in found)
-            usual = _odds_of(main, change, situation) - 1.1 * math.log1p(passed)
-            for file, number in found[:_MOST_FOUND]:
-                words = words_of(file.lines[number])
-                (new, share), best = _edited(words, main, group), _matches(main, words)[0]
+            places, usual = _places(main, situation), _odds_of(main, change, situation)
+            above = [
+                p for p in places if p.file is situation.here and p.number < situation.cursor_line
+            ]
+            for file, number, best in places[:_MOST_FOUND]:
+                line = file.lines[number]
+                new, share = _edited(words_of(line), main, group)
+                # Places as good as this one that the user has passed by.
+                passed = sum(bool(main.old) or place.best.fit >= best.fit - 1 for place in above)
                 odds = (
                     usual
                     + 2.9 * share
-                    + 1.7 * likeness(main.before.line, words.line)
+                    + 1.7 * likeness(main.before.line, line)
                     + 0.2 * math.log1p(best.fit)
-                    - 2.0 * (not main.old and not (best.before and best.after))
-                    - 1.3 * (file.is_comment(words.line) != file.is_comment(main.before.line))
+                    + (0 if _weight(main.old) else _odds_from_context(best))
+                    - 1.1 * math.log1p(passed)
+                    - 1.3 * (file.is_comment(line) != file.is_comment(main.before.line))
                     - situation.remoteness(file, number)
                 )
                 if new:
-                    yield Proposal(file.path, number, (words.line,), (new,), odds, change)
+                    yield Proposal(file.path, number, (line,), (new,), odds, change)
+
+
+def _places(main: Replacement, situation: Situation) -> list[_Place]:
+    """The best and nearest first."""
+    places = {
+        (file.path, number): _Place(file, number, matches[0])
+        for word in _anchors(main)
+        for file, number in islice(situation.lines_with(word), _MOST_LINES)
+        if (matches := _matches(main, words_of(file.lines[number])))
+    }
+    return sorted(
+        places.values(),
+        key=lambda each: situation.remoteness(each.file, each.number) - math.log1p(each.best.fit),
+    )
 
 
 def _odds_of(main: Replacement, change: Change, situation: Situation) -> float:
@@ -72,17 +96,34 @@ def _odds_of(main: Replacement, change: Change, situation: Situation) -> float:
     )
 
 
-def _anchor(replacement: Replacement) -> str:
-    """A word that any line must have for the replacement to fit."""
+def _odds_from_context(match: _Match) -> float:
+    """Without old words, only those around it say where a replacement belongs."""
+    return 1.3 * math.log1p(match.fit) - (2.2 if match.before and match.after else 3.4)
+
+
+def _anchors(replacement: Replacement) -> list[str]:
+    """A line must have one of these words for the replacement to fit."""
     start, texts = replacement.start, replacement.before.texts
-    near = texts[max(start - 1, 0) : replacement.end + 1]
-    if not _weight(near):
-        near = texts[max(start - 3, 0) : replacement.end + 2]
-    return max(replacement.old if _weight(replacement.old) else near, key=len, default="")
+    if _weight(replacement.old):
+        return [max(replacement.old, key=len)]
+    sides = texts[max(start - 4, 0) : start], texts[replacement.end :][:3]
+    return [max(side, key=len) for side in (*sides, _callee(texts, start)[1:2]) if side]
+
+
+def _callee(texts: tuple[str, ...], index: int) -> tuple[str, ...]:
+    """At the end of a call: the words from its opening bracket backwards."""
+    depth = 0
+    for place in range(index, -1, -1) if texts[index : index + 1] == (")",) else ():
+        depth += (texts[place] == ")") - (texts[place] == "(")
+        if not depth:
+            return texts[: place + 1][::-1]
+    return ()
 
 
 def _edited(words: Words, main: Replacement, group: Sequence[Replacement]) -> tuple[str, float]:
     """With the share of the group that fits. Empty if the brackets would no longer match."""
+    if words.texts == main.before.texts:
+        return indentation(words.line) + main.after.line.lstrip(), 1
     fitting = [
         (each, matches)
         for each in group
@@ -113,6 +154,10 @@ def _matches(replacement: Replacement, words: Words) -> list[_Match]:
         if texts[start:end] != old or _is_done(texts, start, end, new):
             continue
         before = _shared(left, ("", *texts[:start])[::-1])
+        if not old and texts[start - 1] != "(":
+            # A new last argument belongs to the function, whatever the other arguments are.
+            called = _shared(_callee(source.texts, replacement.start), _callee(texts, start))
+            before = max(before, called if _weight(called) else (), key=len)
         after = _shared(right, (*texts[end:], ""))
         is_between = before and after
         if _weight(old) or is_between or _weight(before[:2] + after[:2]):

@@ -159,6 +159,7 @@ def test_doctor_finds_broken_fim_tokens(infilld, llama_url):
     done = infilld("doctor", *flags, INFILLD_ENDPOINT=llama_url, INFILLD_API_KEY=KEY)
     assert done.returncode == 1
     assert "FAIL prompt      The server breaks the FIM tokens" in done.stdout
+    assert "cannot score, so only the surest edits" in done.stdout
 
 
 async def test_an_editor_recovers_once_it_has_the_key(start_editor, llama_url):
