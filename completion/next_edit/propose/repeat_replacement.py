@@ -16,6 +16,7 @@ from completion.next_edit.replacements import (
     words_of,
 )
 from completion.text.lines import indentation
+from completion.text.names import defined_in
 from completion.workspace.history import Change
 
 _MOST_REPLACEMENTS, _MOST_LINES, _MOST_FOUND = 6, 60, 12
@@ -154,7 +155,7 @@ def _matches(replacement: Replacement, words: Words) -> list[_Match]:
         if texts[start:end] != old or _is_done(texts, start, end, new):
             continue
         before = _shared(left, ("", *texts[:start])[::-1])
-        if not old and texts[start - 1] != "(":
+        if not old and texts[start - 1] != "(" and not defined_in(source.line):
             # A new last argument belongs to the function, whatever the other arguments are.
             called = _shared(_callee(source.texts, replacement.start), _callee(texts, start))
             before = max(before, called if _weight(called) else (), key=len)
