@@ -1,11 +1,11 @@
 """Those who attempt the tasks."""
 
 import argparse
-from collections.abc import AsyncIterator, Awaitable, Callable
+from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable
 from contextlib import asynccontextmanager
 from dataclasses import dataclass, replace
 
-from backends.interface import Backend
+from backends.interface import Backend, Event, Request
 from backends.local.backend import LocalBackend
 from backends.local.spec import ModelSpec
 from benchmarks.accuracy.tasks import PEERS_PROJECT_NAME, Task
@@ -38,6 +38,10 @@ class _AllRead:
 
     async def uncached_tokens(self, requests: list[object]) -> list[int]:
         return [0] * len(requests)
+
+    def generate(self, request: Request) -> AsyncGenerator[Event, None]:
+        """The last task's state must not be shifted into this one: it holds the hidden line."""
+        return self._backend.generate(replace(request, may_shift=False))
 
 
 class _NothingRead(_AllRead):
