@@ -73,7 +73,7 @@ class Judge:
         old, new = ("".join(f"{line}\n" for line in side) for side in sides)
         present, proposed = await self._backend.score(request, _without_far_end(old, new))
         preference = min(max(proposed - present, _LEAST), _MOST)
-        return _Opinion(proposal.new, _WEIGHT * (preference - _USUAL))
+        return _Opinion(proposal.new, _WEIGHT * (preference - _USUAL * bool(proposal.new)))
 
     async def _written(
         self, draft: Proposal, request: Request, stops: tuple[str, ...]

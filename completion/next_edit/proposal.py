@@ -7,7 +7,7 @@ from dataclasses import dataclass, field, replace
 from functools import cached_property
 
 from completion.text.languages import Language, id_for_file, language
-from completion.workspace.history import Change, changes_between
+from completion.workspace.history import LONGEST_LINE, Change, changes_between
 
 # From these odds on, a proposal needs no model. Only renames and imports are certain.
 SURE, CERTAIN = 2.0, 8.0
@@ -76,7 +76,11 @@ class Situation:
         """From the cursor down, then up, then in the other files."""
         for file in self.files.values():
             if part in file.text:
-                numbers = [n for n, line in enumerate(file.lines) if part in line]
+                numbers = [
+                    n
+                    for n, line in enumerate(file.lines)
+                    if part in line and len(line) <= LONGEST_LINE
+                ]
                 start = self.cursor_line if file is self.here else 0
                 for number in sorted(numbers, key=lambda n: (n < start, abs(n - start))):
                     yield file, number

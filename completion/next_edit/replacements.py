@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from difflib import SequenceMatcher
 from functools import lru_cache
 
-from completion.workspace.history import Change
+from completion.workspace.history import LONGEST_LINE, Change
 
 _WORD = re.compile(r"\w+|\S")
 # Lines that are less alike than this were not edited, but removed and written.
@@ -36,7 +36,8 @@ def words_of(line: str) -> Words:
 
 
 def likeness(first: str, second: str) -> float:
-    return SequenceMatcher(None, words_of(first).texts, words_of(second).texts, False).ratio()
+    ours, theirs = (words_of(line[:LONGEST_LINE]).texts for line in (first, second))
+    return SequenceMatcher(None, ours, theirs, autojunk=False).ratio()
 
 
 @dataclass(frozen=True)

@@ -12,7 +12,7 @@ from completion.workspace.edits import Edit
 _KEPT = 32
 # A larger edit is a paste, a formatter or a checkout, which has no sequel.
 _MOST_LINES, _MOST_PLACES, _LONGEST_SPAN = 12, 8, 400
-_LONGEST_LINE = 400
+LONGEST_LINE = 400
 _CONTEXT_LINES = 2
 
 
@@ -98,7 +98,7 @@ def changes_between(path: str, old: list[str], new: list[str]) -> Iterator[Chang
         (_, old_start, _, new_start, _), (*_, old_end, _, new_end) = edited[0], edited[-1]
         sides = tuple(removed[old_start:old_end]), tuple(added[new_start:new_end])
         is_small = max(map(len, sides)) <= _MOST_LINES
-        if is_small and all(len(line) <= _LONGEST_LINE for side in sides for line in side):
+        if is_small and all(len(line) <= LONGEST_LINE for side in sides for line in side):
             first, end = start + new_start, start + new_end
             above = [*filter(str.strip, new[max(first - 6, 0) : first])][-_CONTEXT_LINES:]
             below = [*filter(str.strip, new[end : end + 6])][:_CONTEXT_LINES]

@@ -13,8 +13,8 @@ from completion.workspace.workspace import OpenFile
 from lsp.documents.encodings import Encoding
 from lsp.documents.text import ChunkedText, TextPosition
 
-# How much of a document can be context for another.
-_CONTEXT_LENGTH = 256_000
+# How much of a document can be context for another. A longer one gets no next edits.
+CONTEXT_LENGTH = 256_000
 # Two texts that differ over a longer span have changed in several places.
 _LONGEST_EDIT = 2_000
 
@@ -73,12 +73,12 @@ class Document:
     def as_open_file(self) -> OpenFile:
         text = self.text
         return OpenFile(
-            self.path, self.language_id, lambda: plain(text[:_CONTEXT_LENGTH]), self.aliases
+            self.path, self.language_id, lambda: plain(text[:CONTEXT_LENGTH]), self.aliases
         )
 
     def _edit_to(self, text: str) -> Edit | None:
         """For a client that sends the whole text with each key."""
-        if max(len(text), len(self.text)) > _CONTEXT_LENGTH:
+        if max(len(text), len(self.text)) > CONTEXT_LENGTH:
             return None
         old = str(self.text)
         start = shared_length(old, text)

@@ -13,7 +13,7 @@ from backends.interface import BackendError
 from completion.next_edit.proposal import Proposal
 from completion.scheduler import Priority, Work
 from completion.workspace.workspace import Snapshot
-from lsp.documents.document import Document
+from lsp.documents.document import CONTEXT_LENGTH, Document
 from lsp.documents.store import Documents
 from lsp.extensions import DID_ACCEPT_EDIT, EditParams
 from lsp.features.edit_items import text_edit
@@ -73,11 +73,10 @@ class NextEdits:
             self._offer.snapshot.workspace.forget_changes()
 
     async def _edits(self, params: EditParams) -> list[object]:
-        document, version = (
-            self._documents.get(params.text_document.uri),
-            params.text_document.version,
-        )
-        if not document or document.notebook or version not in (None, document.version):
+        document = self._documents.get(params.text_document.uri)
+        if not document or document.notebook or len(document.text) > CONTEXT_LENGTH:
+            return []
+        if params.text_document.version not in (None, document.version):
             return []
         place = document.place(params.position)
         setup = self._service.setup_for(document.root)

@@ -5,12 +5,17 @@ import re
 from dataclasses import replace
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from completion.next_edit import ranking
+from completion.next_edit.proposal import File, Situation
+from completion.next_edit.propose import PROPOSERS
 from completion.next_edit.spellings import respelled
 from completion.scheduler import Priority, Scheduler
 from completion.text.cursor import CursorContext
 from completion.workspace.edits import Edit
+from completion.workspace.history import changes_between
 from completion.workspace.workspace import OpenFile
 from tests.support.accepting import ScriptedBackend, completer_on
 
@@ -165,6 +170,13 @@ async def test_the_users_own_edit_is_never_undone():
     assert not await Editing(drawn).accept()
 
 
+async def test_a_rename_ends_when_the_old_name_gets_a_new_meaning():
+    drawn = (
+        "def f([-rows-]{+given+}):\n    a()\n    b()\n{+    rows = list(given)\n+}    return rows"
+    )
+    assert not await Editing(drawn, backend=Scorer(preference=0)).accept()
+
+
 async def test_it_comes_only_soon_after_an_edit(monkeypatch):
     monkeypatch.setattr(ranking, "_SOON_S", -1)
     assert not await Editing(REPEATED).accept()
@@ -182,3 +194,19 @@ async def test_it_comes_only_soon_after_an_edit(monkeypatch):
 )
 def test_other_spellings(line, expected):
     assert respelled(line, ["user", "id"], ["account", "key"]) == expected
+
+
+PIECES = re.split(r"\|", "def |f(|a|___|é|userId|user_id|, |)|:|\n|\n    | = |.|'|#|{|}|let |$|\\")
+code = st.lists(st.sampled_from(PIECES), max_size=14).map("".join)
+
+
+@given(st.sampled_from(["python", "go", "c", "plaintext"]), code, code, code, code)
+def test_any_change_gives_proposals_that_fit_the_file(language, above, old, new, below):
+    before, after = ((above + part + below + above + old).split("\n") for part in (old, new))
+    changes = [*changes_between("a", before, after)]
+    situation = Situation({"a": File("a", language, after)}, above.count("\n"), changes)
+    for change in changes:
+        for propose, _ in PROPOSERS:
+            for each in propose(change, situation):
+                assert each.line <= len(after)
+                assert each.old == (*after[each.line :][: len(each.old)],)

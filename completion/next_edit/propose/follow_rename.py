@@ -8,7 +8,7 @@ from typing import Literal, NamedTuple
 from completion.next_edit import scopes
 from completion.next_edit.proposal import CERTAIN, File, Proposal, Situation
 from completion.next_edit.replacements import Replacement, diff_of, spliced
-from completion.text.names import IMPORT, defined_in
+from completion.text.names import IMPORT, defined_in, names_in
 from completion.workspace.history import Change
 
 Kind = Literal["global", "member", "parameter", "local"]
@@ -40,6 +40,9 @@ class Rename(NamedTuple):
 def propose(change: Change, situation: Situation) -> Iterator[Proposal]:
     for rename in renames_in(change, situation):
         old, new, kind, file, scope, is_plain = rename
+        later = situation.changes[: situation.changes.index(change)]
+        if any(old in names_in(line) for each in later for line in diff_of(each).added):
+            continue  # The user has given the old name a new meaning.
         places = (
             (other, number)
             for other, number in situation.places_of(old)

@@ -78,7 +78,9 @@ def _beside(
             new = f"{line[: item.end(1)]}, {twin}{line[item.end(1) :]}"
             yield Proposal(file.path, number, (line,), (new,), odds, change, _seed(new, name))
         elif _is_whole(line):
-            twin = _renamed(line, sibling, name)
+            twin, key = _renamed(line, sibling, name), re.match(r"[^=:(]*[=:]", line)
+            if key and twin.startswith(key[0]):
+                continue  # It would set the sibling's own key a second time.
             yield Proposal(
                 file.path, number + is_after, (), (twin,), odds, change, _seed(twin, name)
             )
