@@ -33,7 +33,7 @@ def vocabulary(model):
 @pytest.fixture(scope="module")
 def cache(model):
     context = Context(model, window=256, batch=256, threads=1)
-    yield KvCache(context)
+    yield KvCache(context, {})
     context.close()
 
 

@@ -18,6 +18,7 @@ from harness.backend import (
 from tests.support.mutation import FUZZ
 
 LINES = python_file(60).splitlines(keepends=True)
+MARKERS = {0: "<PRE>", 1: "<SUF>"}
 
 
 def at_line(line, first=0, **more):
@@ -32,7 +33,7 @@ runs = st.lists(st.sampled_from([[0], [1], [HOLE], [2] * 9, [*range(3, 30)], [*r
 def test_spans_hold_the_same_tokens_and_share_none(old_runs, new_runs):
     old = [token for run in old_runs for token in run]
     new = [token for run in new_runs for token in run if token != HOLE] + [1, 7]
-    spans = reusable(old, new, {0, 1})
+    spans = reusable(old, new, MARKERS)
     targets = [span.new + index for span in spans for index in range(span.length)]
     sources = [span.old + index for span in spans for index in range(span.length)]
     assert [new[at] for at in targets] == [old[at] for at in sources]
@@ -44,7 +45,7 @@ def test_spans_hold_the_same_tokens_and_share_none(old_runs, new_runs):
 async def test_a_short_move_prefills_little(backend):
     cold = await ask(backend, at_line(30))
     for line, first in ((33, 0), (28, 0), (29, 5)):
-        assert 0 < (await ask(backend, at_line(line, first))).new_tokens < cold.new_tokens / 8
+        assert 0 < (await ask(backend, at_line(line, first))).new_tokens < cold.new_tokens / 6
 
 
 @settings(max_examples=15 * FUZZ)
@@ -87,5 +88,11 @@ async def test_a_cancel_between_the_gaps_loses_nothing(backend, batches):
 def test_an_idiom_in_an_unrelated_prompt_is_not_reused():
     idiom = [*range(10, 20)]
     new = [0, *range(100, 130), *idiom, *range(130, 160), 1]
-    assert reusable([0, 5, *idiom, 1], new, {0, 1}) == []
-    assert reusable([0, 5, *new[2:]], new, {0, 1}) != []
+    assert reusable([0, 5, *idiom, 1], new, MARKERS) == []
+    assert reusable([0, 5, *new[2:]], new, MARKERS) != []
+
+
+async def test_lines_that_were_read_as_prefix_are_read_again_as_suffix(backend):
+    await ask(backend, at_line(30))
+    (moved,) = await backend.count(["".join(LINES[20:30])])
+    assert moved <= (await ask(backend, at_line(20))).new_tokens < 1.5 * moved

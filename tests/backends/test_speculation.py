@@ -85,7 +85,7 @@ def test_a_stop_token_never_leaks(vocabulary, stop, truth, guess, max_tokens, ex
     request = qwen_request("x", max_tokens=max_tokens)
     decoding = Decoding(request, encoded(request, vocabulary), vocabulary, 99)
     oracle = Oracle(vocabulary, decoding.prompt, ids(truth), ids(guess))
-    cache, events = KvCache(oracle), []
+    cache, events = KvCache(oracle, {}), []
     for step in decoding.run(cache, oracle):
         if isinstance(step, NeedScores):
             start = min(cache.cached_length(step.tokens), len(step.tokens) - 1)

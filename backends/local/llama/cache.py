@@ -1,6 +1,6 @@
 """The KV cache: the live sequence, and the saved states of the last few cache keys."""
 
-from collections.abc import Collection
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from backends.local.llama.native import Context, KvState, Scores
@@ -61,9 +61,9 @@ class _SavedState:
 class KvCache:
     """One sequence is live in the context. Others are saved in main memory, oldest first."""
 
-    def __init__(self, context: Context, markers: Collection[int] = ()) -> None:
+    def __init__(self, context: Context, markers: Mapping[str, int]) -> None:
         self._context = context
-        self._markers = frozenset(markers)
+        self._markers = {token: spelling for spelling, token in markers.items()}
         self._live = _Sequence()
         self._saved: dict[str, _SavedState] = {}
         # The runs that the prefill has yet to reach. The next batch moves them into place.

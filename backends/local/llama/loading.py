@@ -98,7 +98,7 @@ def _load(
         # The chunk that is never aborted takes up to two decode steps. Kernels like fours.
         smallest_chunk = min(max(int(2 * decode_s / prefill_s) // 4 * 4, 4), largest_chunk // 4)
         chunks = ChunkSizes(smallest_chunk, largest_chunk)
-        cache = KvCache(context, vocabulary.markers.values())
+        cache = KvCache(context, vocabulary.markers)
         decode_loop = DecodeLoop(context, cache, chunks, Drafter(prefill_s, decode_s))
         resources.callback(decode_loop.close)
         return LlamaBackend(info, vocabulary, context, decode_loop, resources.pop_all())

@@ -4,8 +4,10 @@ A shifted token keeps what it saw in its old place. That is close enough after a
 spares most of the prefill.
 """
 
+import re
 from bisect import bisect_right
-from collections.abc import Collection
+from collections.abc import Collection, Mapping
+from itertools import pairwise
 from typing import NamedTuple
 
 from backends.tokens import shared_length
@@ -19,6 +21,8 @@ _SHORTEST = 6
 _BESIDE_MARKER = 4
 # Repetitive text has many places to start from.
 _MOST_STARTS = 8
+# How the FIM formats spell the marker before the suffix.
+_SUFFIX = re.compile("suf|hole", re.IGNORECASE)
 
 
 class Span(NamedTuple):
@@ -27,7 +31,7 @@ class Span(NamedTuple):
     length: int
 
 
-def reusable(old: list[int], new: list[int], markers: Collection[int]) -> list[Span]:
+def reusable(old: list[int], new: list[int], markers: Mapping[int, str]) -> list[Span]:
     """Past their common start, in the new order. Nothing after the last marker is reused."""
     start = shared_length(old, new)
     stops = [index for index in range(start, len(new)) if new[index] in markers]
@@ -38,6 +42,7 @@ def reusable(old: list[int], new: list[int], markers: Collection[int]) -> list[S
     for index in range(start, len(old) - _SHORTEST + 1):
         places.setdefault(tuple(old[index : index + _SHORTEST]), []).append(index)
 
+    old_suffix, new_suffix = _suffix_in(old, markers), _suffix_in(new, markers)
     spans, index = [], start
     while index < stops[-1]:
         if new[index] in markers:
@@ -46,6 +51,9 @@ def reusable(old: list[int], new: list[int], markers: Collection[int]) -> list[S
         end = stops[bisect_right(stops, index)]
         wanted = new[index:end]
         starts = places.get(tuple(wanted[:_SHORTEST]), [])
+        if index in new_suffix:
+            # The model does not take text for the suffix unless it has read it as such.
+            starts = [at for at in starts if at in old_suffix]
         runs = (
             (shared_length(free[at : at + len(wanted)], wanted), at) for at in starts[:_MOST_STARTS]
         )
@@ -60,6 +68,14 @@ def reusable(old: list[int], new: list[int], markers: Collection[int]) -> list[S
         index += length
     # Unrelated prompts share a few idioms, which are better prefilled exactly.
     return spans if 3 * sum(span.length for span in spans) >= stops[-1] - start else []
+
+
+def _suffix_in(tokens: list[int], markers: Mapping[int, str]) -> range:
+    places = [index for index, token in enumerate(tokens) if token in markers]
+    sections = (range(*pair) for pair in pairwise([*places, len(tokens)]))
+    # A prefill that was cancelled has yet to put the marker in front of what it shifted.
+    waiting = range(tokens.index(HOLE) if HOLE in tokens else len(tokens), len(tokens))
+    return next((s for s in sections if _SUFFIX.search(markers[tokens[s.start]])), waiting)
 
 
 def _away_from_new_markers(
