@@ -2,7 +2,6 @@
 
 import asyncio
 import time
-from collections.abc import Collection
 from dataclasses import replace
 
 from backends.interface import Backend, BackendError, ModelInfo, Rendering
@@ -12,6 +11,7 @@ from completion.inline.completer import ModelCompleter
 from completion.inline.debounce import Debounce
 from completion.inline.job import Job
 from completion.inline.prefetch import Prefetcher
+from completion.next_edit.filters import Declined
 from completion.next_edit.finder import Finder, Schedule
 from completion.next_edit.proposal import Proposal
 from completion.prompt.anchored import AnchoredPrompt
@@ -76,7 +76,7 @@ class CompletionService:
         return timed(await self._while_typing(snapshot, model, publish))
 
     async def next_edit(
-        self, snapshot: Snapshot, line: int, declined: Collection[Proposal], schedule: Schedule
+        self, snapshot: Snapshot, line: int, declined: Declined, schedule: Schedule
     ) -> Proposal | None:
         """The cursor is on that line. Only the model's part goes through `schedule`."""
         return await self._finder.find(snapshot, line, declined, schedule)

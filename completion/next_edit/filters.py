@@ -1,10 +1,18 @@
 """What is never offered, whoever proposes it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from completion.next_edit.proposal import CERTAIN, Proposal
 from completion.next_edit.replacements import diff_of, replacements
 from completion.workspace.history import Change
+
+# The offers that the user has dealt with, and when.
+Declined = Mapping[Proposal, float]
+
+
+def is_declined(proposal: Proposal, declined: Declined) -> bool:
+    """Unless the user has since made a new change that leads to it."""
+    return proposal in declined and proposal.cause.began <= declined[proposal]
 
 
 def is_allowed(proposal: Proposal, changes: Sequence[Change]) -> bool:
@@ -12,12 +20,11 @@ def is_allowed(proposal: Proposal, changes: Sequence[Change]) -> bool:
     if _squeezed(proposal.old) == _squeezed(proposal.new):
         return False
     # The user has just been through these lines, and only a rename is sure to be unfinished.
-    if proposal.odds < CERTAIN and set(proposal.old) & set(proposal.cause.new) - set(
-        proposal.cause.old
-    ):
+    written = set(proposal.cause.new) - set(proposal.cause.old)
+    if proposal.odds < CERTAIN and written.intersection(proposal.old):
         return False
     own = [change for change in changes if change.path == proposal.path]
-    since = changes[: changes.index(proposal.cause)]
+    since = changes[: changes.index(proposal.cause) + 1]
     return not any(_undoes(proposal, change, is_later=change in since) for change in own)
 
 
@@ -28,7 +35,7 @@ def _undoes(proposal: Proposal, change: Change, *, is_later: bool) -> bool:
         return is_near and {*map(str.strip, proposal.new)} <= {"", *map(str.strip, change.old)}
     # Whoever writes a line after the cause has seen it, and means what they write.
     if any(line in diff.added for line in proposal.old):
-        return is_later or change is proposal.cause or not proposal.new
+        return is_later or not proposal.new
     theirs = [each for each in diff.replacements if each.after.line in proposal.old]
     if not theirs or len(proposal.old) != len(proposal.new):
         return bool(theirs)
@@ -41,6 +48,7 @@ def _undoes(proposal: Proposal, change: Change, *, is_later: bool) -> bool:
         mine.before.line == each.after.line
         and mine.start <= each.new_span.stop
         and each.new_span.start <= mine.end
+        and (is_later or (mine.new == each.old and proposal.odds < CERTAIN))
         for mine in ours
         for each in theirs
     )

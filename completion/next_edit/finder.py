@@ -1,13 +1,13 @@
 """From a snapshot to the one edit that is worth offering, if there is one."""
 
 import asyncio
-from collections.abc import Awaitable, Callable, Collection, Sequence
+from collections.abc import Awaitable, Callable, Sequence
 from contextlib import suppress
 from functools import partial
 
 from backends.interface import Backend, BackendError
 from backends.threads import on_daemon_thread
-from completion.next_edit.filters import is_allowed
+from completion.next_edit.filters import Declined, is_allowed
 from completion.next_edit.judge import Judge
 from completion.next_edit.proposal import CERTAIN, SURE, Proposal, Situation
 from completion.next_edit.ranking import ranked, situation_at
@@ -26,7 +26,7 @@ class Finder:
         self._judge = Judge(backend)
 
     async def find(
-        self, snapshot: Snapshot, line: int, declined: Collection[Proposal], schedule: Schedule
+        self, snapshot: Snapshot, line: int, declined: Declined, schedule: Schedule
     ) -> Proposal | None:
         if (situation := situation_at(snapshot, line)) is None:
             return None

@@ -1,13 +1,14 @@
 """Gathers what the proposers see, and ranks what they give."""
 
 import time
-from collections.abc import Collection
 from dataclasses import replace
+from functools import cache
 from itertools import islice
 
-from completion.next_edit.filters import is_allowed
+from completion.next_edit.filters import Declined, is_allowed, is_declined
 from completion.next_edit.proposal import CERTAIN, File, Proposal, Situation
 from completion.next_edit.propose import PROPOSERS, follow_rename, respell
+from completion.next_edit.renames import renames_in
 from completion.next_edit.replacements import diff_of
 from completion.workspace.history import Change, standing
 from completion.workspace.workspace import Snapshot
@@ -39,21 +40,27 @@ def situation_at(snapshot: Snapshot, cursor_line: int) -> Situation | None:
     return Situation(files, cursor_line, changes)
 
 
-def ranked(situation: Situation, declined: Collection[Proposal]) -> list[Proposal]:
+def ranked(situation: Situation, declined: Declined) -> list[Proposal]:
     """The few that stand a chance, the best first."""
+
+    @cache
+    def stands(change: Change) -> bool:
+        return not change.new or change.line_in(situation.files[change.path].lines) is not None
+
     settled = _steps_of_renames(situation)
     found = (
         proposal if proposal.odds >= CERTAIN else _aged(proposal, age)
         for propose, reach in PROPOSERS
         for age, change in enumerate(situation.changes[:reach])
         if change not in settled or propose in (follow_rename.propose, respell.propose)
+        if propose is follow_rename.propose or stands(change)
         for proposal in islice(propose(change, situation), _MOST_PROPOSALS)
     )
     hopeful = sorted((each for each in found if each.odds > _HOPELESS), key=lambda p: -p.odds)
     allowed = (
         each
         for each in dict.fromkeys(hopeful)
-        if each not in declined and is_allowed(each, situation.changes)
+        if not is_declined(each, declined) and is_allowed(each, situation.changes)
     )
     return [*islice(allowed, _MOST_JUDGED)]
 
@@ -63,7 +70,7 @@ def _steps_of_renames(situation: Situation) -> set[Change]:
     renames = {
         (rename.old, rename.new)
         for change in situation.changes
-        for rename in follow_rename.renames_in(change, situation)
+        for rename in renames_in(change, situation)
         if rename.is_plain and rename.kind != "member"
     }
     return {

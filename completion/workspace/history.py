@@ -28,6 +28,7 @@ class Change:
     # The nearest lines that are not blank, in the file's order.
     above: tuple[str, ...]
     below: tuple[str, ...]
+    began: float = field(default_factory=time.monotonic)
 
     def line_in(self, lines: Sequence[str]) -> int | None:
         """Where it is now, unless it has been changed again."""
@@ -44,6 +45,7 @@ class Burst:
     lines: range
     before: Callable[[], str]
     after: Callable[[], str]
+    began: float = field(default_factory=time.monotonic)
     ended: float = field(default_factory=time.monotonic)
 
     @cached_property
@@ -52,9 +54,8 @@ class Burst:
 
     @cached_property
     def changes(self) -> tuple[Change, ...]:
-        changes = tuple(
-            changes_between(self.path, self.before().split("\n"), self.after().split("\n"))
-        )
+        found = changes_between(self.path, self.before().split("\n"), self.after().split("\n"))
+        changes = tuple(replace(change, began=self.began) for change in found)
         return changes if len(changes) <= _MOST_PLACES else ()
 
 

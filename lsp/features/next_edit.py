@@ -4,7 +4,7 @@ import asyncio
 import time
 from collections import deque
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import partial
 
 from lsprotocol import types
@@ -29,6 +29,7 @@ _MOST_DECLINED = 64
 class _Offer:
     proposal: Proposal
     snapshot: Snapshot
+    made: float = field(default_factory=time.monotonic)
 
 
 class NextEdits:
@@ -40,7 +41,7 @@ class NextEdits:
         self._offer: _Offer | None = None
         self._shown: _Offer | None = None
         # Accepted ones too, or an undo would bring them back.
-        self._declined: deque[Proposal] = deque(maxlen=_MOST_DECLINED)
+        self._declined: deque[tuple[Proposal, float]] = deque(maxlen=_MOST_DECLINED)
         documents.watchers.append(lambda _: self.end())
 
     def request(self, params: EditParams) -> object:
@@ -64,12 +65,12 @@ class NextEdits:
 
     def accepted(self) -> None:
         if self._offer:
-            self._declined.append(self._offer.proposal)
+            self._decline(self._offer)
 
     def dismissed(self) -> None:
         """Nothing else follows from the edits so far, either."""
         if self._offer:
-            self._declined.append(self._offer.proposal)
+            self._decline(self._offer)
             self._offer.snapshot.workspace.forget_changes()
 
     async def _edits(self, params: EditParams) -> list[object]:
@@ -88,7 +89,7 @@ class NextEdits:
             await asyncio.sleep(snapshot.bursts[-1].ended + _PAUSE_S - time.monotonic())
         schedule = partial(self._schedule, document)
         proposal = await self._service.completions().next_edit(
-            snapshot, place.line, (*self._declined,), schedule
+            snapshot, place.line, dict(self._declined), schedule
         )
         target = proposal and self._documents.named(document.root, proposal.path)
         if not (proposal and target and (edit := text_edit(target, proposal))):
@@ -108,8 +109,11 @@ class NextEdits:
             raise asyncio.CancelledError
         return self._suggestions.scheduler.insert(Priority.NEXT_EDIT, document.uri, work)
 
+    def _decline(self, offer: _Offer) -> None:
+        self._declined.append((offer.proposal, offer.made))
+
     def _decline_if_passed_over(self, snapshot: Snapshot) -> None:
         """Most clients have no message for dismissing. Their users just edit somewhere else."""
         if self._shown and self._shown.snapshot.bursts[-1].before != snapshot.bursts[-1].before:
-            self._declined.append(self._shown.proposal)
+            self._decline(self._shown)
             self._shown = None

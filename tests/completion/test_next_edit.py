@@ -57,7 +57,7 @@ class Editing:
             return self.scheduler.insert(Priority.NEXT_EDIT, "a", work)
 
         snapshot = self.completer.snapshot(CursorContext.in_text(self.text, 0, "a", self.language))
-        edit = await self.completer.service.next_edit(snapshot, self.line, (), schedule)
+        edit = await self.completer.service.next_edit(snapshot, self.line, {}, schedule)
         if edit:
             lines = self.text.split("\n")
             lines[edit.line : edit.line + len(edit.old)] = edit.new
@@ -81,6 +81,8 @@ class Editing:
         ("go", "func f() {\n\tif x {\n\t\t[-a-]{+b+}, c := g()\n\t\th(§)\n\t}\n\th(a)\n}"),
         ("rust", "fn f(a: u8) {\n    let [-a-]{+b+} = a + 1;\n    g(0..§, x.a);\n}"),
         ("typescript", "const f = ([-a-]{+b+}: T) => {\n  g(...§, `${§}`)\n}\ng(a)"),
+        ("python", "def f([-a-]{+b+}):\n    g(a=§)\n\nf(§=g(a=1))\nf(\n    §=2,\n)"),
+        ("python", "class A:\n  def f(self):\n    self.[-a-]{+b+} = 1\n    g(a, self.§)"),
         ("ruby", "def f([-a-]{+b+})\n  g(a: §)\n  §.c\nend\na"),
         ("c", "int f(int *[-a-]{+b+}) {\n  return p->a + *§;\n}"),
     ],
@@ -175,6 +177,22 @@ async def test_a_rename_ends_when_the_old_name_gets_a_new_meaning():
         "def f([-rows-]{+given+}):\n    a()\n    b()\n{+    rows = list(given)\n+}    return rows"
     )
     assert not await Editing(drawn, backend=Scorer(preference=0)).accept()
+
+
+@pytest.mark.parametrize(
+    ("language", "use", "expected"),
+    [
+        ("typescript", "return { c, a }", "return { c, a: b }"),
+        ("typescript", "g({\n    a,\n  })", "g({\n    a: b,\n  })"),
+        ("typescriptreact", "g(<P q={a} />)", "g(<P q={b} />)"),
+        ("rust", "Row { a }", "Row { a: b }"),
+        ("rust", "if C { a } else { 0 }", "if C { b } else { 0 }"),
+    ],
+)
+async def test_a_shorthand_entry_keeps_its_key(language, use, expected):
+    header = "fn" if language == "rust" else "function"
+    editing = Editing(f"{header} f([-a-]{{+b+}}) {{\n  {use}\n}}", language, Scorer(preference=0))
+    assert await editing.finish() == f"{header} f(b) {{\n  {expected}\n}}"
 
 
 async def test_it_comes_only_soon_after_an_edit(monkeypatch):

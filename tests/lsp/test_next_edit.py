@@ -1,5 +1,7 @@
 """Next edits over LSP. `--replay` cannot score, so these are the ones that need no model."""
 
+from itertools import pairwise
+
 import pytest
 
 PYTHON = """\
@@ -46,6 +48,13 @@ async def test_a_rename_is_finished_in_its_scope_and_then_there_is_silence(edito
     assert await by_tab(buffer) == saved(
         expected.replace("{width", "{size").replace("=width", "=size")
     )
+
+
+async def test_a_name_can_be_renamed_again_and_back(editor):
+    buffer = editor.open(PYTHON)
+    for old, new in pairwise(["width", "size", "extent", "width", "size"]):
+        rename(buffer, old, new)
+        assert f"shape(width={new}," in await by_tab(buffer)
 
 
 async def test_the_range_holds_only_the_changed_word(editor):

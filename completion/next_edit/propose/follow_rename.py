@@ -3,155 +3,93 @@
 import re
 from collections.abc import Iterator
 from itertools import islice
-from typing import Literal, NamedTuple
 
 from completion.next_edit import scopes
 from completion.next_edit.proposal import CERTAIN, File, Proposal, Situation
-from completion.next_edit.replacements import Replacement, diff_of, spliced
+from completion.next_edit.renames import Rename, is_use, renames_in
+from completion.next_edit.replacements import diff_of, spliced
+from completion.next_edit.spellings import parts_in
 from completion.text.names import IMPORT, defined_in, names_in
 from completion.workspace.history import Change
 
-Kind = Literal["global", "member", "parameter", "local"]
-
 _MOST_LINES = 24
-_HEADER = re.compile(
-    r"""\b(?:def|fn|func|function|lambda|constructor|fun|sub)\b
-      | \)[ ]*(?::.*)?=>
-      | ^\s*(?!(?:if|for|while|switch|return|match|else)\b)[\w<>*&\[\] ]+\(.*\{$""",
-    re.VERBOSE,
-)
-_DECLARES = re.compile(r"\b(?:let|mut|const|var|val|local|auto|for|as) +[(\[]?(?:\w+, *)*\Z")
-_ASSIGNED = re.compile(r"(?:, *\w+)*(?:: [^=]+)? *:?=(?![=>])")
-_TYPE_FIRST = ("c", "cpp", "java", "csharp", "dart")
-_TYPE = re.compile(r"(?<![\w:<])(?!return |case |new |goto )(?:\w[\w:<>\[\]]* +)+[*&]*\Z")
-_MEMBER = re.compile(r"(?:(?<!\.)\.|->|::|^\s+\.)\s*\Z")
-
-
-class Rename(NamedTuple):
-    old: str
-    new: str
-    kind: Kind
-    file: File
-    scope: range
-    # Whether the name is all that changed. Otherwise the line may now define something else.
-    is_plain: bool
+# The start of an object's or a struct's literal, up to one of its entries.
+_LITERAL = re.compile(r"(?:[=(,:]|\breturn|\b[A-Z]\w*) ?\{\s(?:[^(){}\[\]]*,)?\s*\Z")
 
 
 def propose(change: Change, situation: Situation) -> Iterator[Proposal]:
+    later = situation.changes[: situation.changes.index(change)]
+    written = names_in("\n".join(line for each in later for line in diff_of(each).added))
     for rename in renames_in(change, situation):
-        old, new, kind, file, scope, is_plain = rename
-        later = situation.changes[: situation.changes.index(change)]
-        if any(old in names_in(line) for each in later for line in diff_of(each).added):
+        if rename.old in written:
             continue  # The user has given the old name a new meaning.
-        places = (
-            (other, number)
-            for other, number in situation.places_of(old)
-            if (number in scope if other is file else kind in ("global", "member"))
-        )
-        for other, number in islice(places, _MOST_LINES):
-            line, remoteness = other.lines[number], situation.remoteness(other, number)
-            found = list(scopes.mentions(old, line))
-            in_text = [each for each in found if scopes.is_text(other, number, each.start())]
-            uses = [each for each in found if each not in in_text and _is_use(each, kind, other)]
-            if not uses:
-                # A name that is also a word may just be that word.
-                is_word = old.isalpha() and old.islower()
-                uses, odds = in_text, (-1 if is_word else 1) - remoteness / 4
-            elif is_plain and kind != "member" and (other is file or _imports(other, old, new)):
-                odds = CERTAIN + 1 - remoteness / 20
-            else:
-                odds = 1.5 - remoteness / 2
-            renamed = spliced(line, [(*use.span(), new) for use in uses])
-            yield Proposal(other.path, number, (line,), (renamed,), odds, change)
+        places = (place for place in situation.places_of(rename.old) if _sees(rename, *place))
+        for file, number in islice(places, _MOST_LINES):
+            line = file.lines[number]
+            mentions, odds = _mentions(rename, file, number, situation.remoteness(file, number))
+            edits = [(*each.span(), _in_place_of(each, rename, file, number)) for each in mentions]
+            yield Proposal(file.path, number, (line,), (spliced(line, edits),), odds, change)
 
 
-def renames_in(change: Change, situation: Situation) -> Iterator[Rename]:
-    diff, file = diff_of(change), situation.files[change.path]
-    is_plain = all(each.is_of_a_name for each in diff.replacements) and not diff.added
-    for each in diff.replacements:
-        number = _line_of(each, change, file) if each.is_of_a_name else None
-        if number is not None and (found := _scope(each, file, number)):
-            yield Rename(each.old[0], each.new[0], found[0], file, found[1], is_plain)
+def _sees(rename: Rename, file: File, number: int) -> bool:
+    is_in_scope = number in rename.scope if file is rename.file else rename.kind == "global"
+    return is_in_scope or rename.kind == "member" or bool(_keywords(rename, file, number))
 
 
-def _line_of(replacement: Replacement, change: Change, file: File) -> int | None:
-    """The line may have changed since, by the rename's own next step."""
-    start = replacement.after.line[: replacement.after.gap_start(replacement.new_span.stop)]
-    near = range(max(change.line - 20, 0), min(change.line + 40, len(file.lines)))
-    numbers = (n for n in near if file.lines[n].startswith(start))
-    return min(numbers, key=lambda n: abs(n - change.line), default=None)
-
-
-def _scope(replacement: Replacement, file: File, number: int) -> tuple[Kind, range] | None:
-    """None unless the line defines the name."""
-    old, line = replacement.old[0], replacement.before.line
-    start, end = replacement.before.spans[replacement.start]
-    lead, rest = line[:start], line[end:]
-    if scopes.is_text(file, number, replacement.after.gap_end(replacement.new_span.start)):
-        return None
-    if file.language.lexer in _TYPE_FIRST and re.match(r" *[,)=;\[]", rest):
-        lead = _TYPE.sub("var ", lead)
-    whole, header = range(len(file.lines)), scopes.header_of(file, number)
-    if _MEMBER.search(lead):
-        is_set = re.search(r"\b(?:self|this)\.\Z", lead) and _ASSIGNED.match(rest)
-        return ("member", whole) if is_set else None
-    is_named = old in defined_in(line) and not any(scopes.mentions(old, lead))
-    if is_named and header is None:
-        return ("member" if lead.startswith("func (") else "global"), whole
-    if (function := _function_taking(lead, rest, file, number)) is not None:
-        return "parameter", range(number, scopes.block_end(file, function))
-    if header is not None and re.search(r"\b(?:class|struct|interface|impl)\b", file.lines[header]):
-        return ("member", whole) if is_named or lead.strip() in ("", "pub", "var") else None
-    scope = _local_scope(old, lead, rest, file, number)
-    return ("local", scope) if scope is not None else None
-
-
-def _function_taking(lead: str, rest: str, file: File, number: int) -> int | None:
-    """The header's first line, if a parameter stands between `lead` and `rest`."""
-    if not re.search(r"(?:^|[(,])\s*(?:[*&.]+|mut |var )?\Z", lead) or rest.startswith(("(", ".")):
-        return None
-    if _HEADER.search(file.lines[number]) and lead.count("(") > lead.count(")"):
-        return number
-    header = scopes.header_of(file, number)
-    above = "" if header is None else file.lines[header]
-    is_wrapped = above.count("(") > above.count(")") and not above.endswith("{")
-    return header if is_wrapped and _HEADER.search(above) else None
-
-
-def _local_scope(name: str, lead: str, rest: str, file: File, number: int) -> range | None:
-    assigned = re.fullmatch(r"\s*(?:if |for )?(?:\w+, *)*", lead) and _ASSIGNED.match(rest)
-    is_declared = _DECLARES.search(lead) or (assigned and assigned[0].endswith(":="))
-    if not (is_declared or assigned or re.match(r"\s*(?:def|fn|function) \Z", lead)):
-        return None
-    if is_declared and file.language.lexer != "python":
-        is_in_header = lead.lstrip().startswith(("for ", "if ", "while "))
-        header = number if is_in_header else scopes.header_of(file, number)
+def _mentions(
+    rename: Rename, file: File, number: int, remoteness: float
+) -> tuple[list[re.Match[str]], float]:
+    """The line's uses, or else its mentions in strings and comments, with their odds."""
+    found = list(scopes.mentions(rename.old, file.lines[number]))
+    in_text = [each for each in found if scopes.is_text(file, number, each.start())]
+    uses = _keywords(rename, file, number)
+    if rename.kind != "parameter" or (file is rename.file and number in rename.scope):
+        uses += [each for each in found if each not in in_text and is_use(each, rename.kind, file)]
+    # A name of one word may well mean something else.
+    is_distinct = len(parts_in(rename.old)) > 1 or rename.old.startswith("_")
+    if not uses:
+        return in_text, (1 if is_distinct else -1) - remoteness / 4
+    if rename.kind == "member":
+        is_own = all(re.search(r"\b(?:self|this)\.\Z", use.string[: use.start()]) for use in uses)
+        is_clear = file is rename.file and (is_distinct or (is_own and number in rename.scope))
     else:
-        header = scopes.function_of(file, number)
-        earlier = "\n".join(file.lines[header or 0 : number])
-        uses = (each for each in scopes.mentions(name, earlier) if _is_use(each, "local", file))
-        if rest.endswith(",") or (not is_declared and any(_is_code(m, file, header) for m in uses)):
-            return None
-    # In `let a = a + 1`, the second is another variable.
-    is_alone = ";" not in rest.rstrip(";") and not rest.endswith("{")
-    return range(number + is_alone, scopes.block_end(file, header))
+        is_clear = file is rename.file or rename.kind == "parameter" or _imports(file, rename)
+    return (
+        uses,
+        CERTAIN + 1 - remoteness / 20 if is_clear and rename.is_plain else 1.5 - remoteness / 2,
+    )
 
 
-def _is_code(mention: re.Match[str], file: File, first_line: int | None) -> bool:
-    *above, lead = mention.string[: mention.start()].split("\n")
-    return not scopes.is_text(file, (first_line or 0) + len(above), len(lead))
+def _keywords(rename: Rename, file: File, number: int) -> list[re.Match[str]]:
+    """Where a call of a Python function names the parameter."""
+    line = file.lines[number]
+    found = list(re.finditer(rf"(?<![\w.]){rename.old}(?==(?!=))", line))
+    if not found or rename.kind != "parameter" or file.language.lexer != "python":
+        return []
+    names = defined_in(rename.file.lines[rename.scope.start])
+    if (
+        "__init__" in names
+        and (owner := scopes.header_of(rename.file, rename.scope.start)) is not None
+    ):
+        names = defined_in(rename.file.lines[owner])
+    header = scopes.header_of(file, number)
+    above = "" if header is None or file.lines[header][-1] != "(" else file.lines[header]
+    call = re.compile(rf"(?<!def )\b(?:{'|'.join(names)})\((?:[^()]|\([^()]*\))*\Z")
+    return [each for each in found if names and call.search(above + line[: each.start()])]
 
 
-def _is_use(mention: re.Match[str], kind: Kind, file: File) -> bool:
-    lead, rest = mention.string[: mention.start()], mention.string[mention.end() :]
-    is_member = bool(_MEMBER.search(lead))
-    if kind == "member":
-        return is_member or bool(re.match(r"[:=]", rest))
-    # A keyword argument, or a key.
-    follower = r"=(?!=)" if file.language.lexer == "python" else r"\??:(?![:=])"
-    return not (is_member or (re.match(follower, rest) and re.search(r"(?:^|[{(,])\s*\Z", lead)))
+def _in_place_of(use: re.Match[str], rename: Rename, file: File, number: int) -> str:
+    """In `{ name }`, the name is also the key, which has to stay."""
+    if rename.kind == "member" or file.language.lexer not in ("javascript", "typescript", "rust"):
+        return rename.new
+    lead, header = use.string[: use.start()], scopes.header_of(file, number)
+    lead = lead if lead.strip() or header is None else file.lines[header] + lead
+    is_entry = _LITERAL.search(lead) and re.match(r" *(?:[,}]|$)", use.string[use.end() :])
+    is_code = not re.match(r"\s*(?:(?:pub )?fn|if|else|match|for|while|use)\b|.*(?:=>|->) ", lead)
+    return f"{rename.old}: {rename.new}" if is_entry and is_code else rename.new
 
 
-def _imports(file: File, *names: str) -> bool:
-    imports = "\n".join(IMPORT.findall(file.text))
-    return any(any(scopes.mentions(name, imports)) for name in names)
+def _imports(file: File, rename: Rename) -> bool:
+    return bool(
+        {rename.old, rename.new} & set(re.findall(r"\w+", " ".join(IMPORT.findall(file.text))))
+    )

@@ -3,22 +3,23 @@
 import math
 import re
 from collections.abc import Iterator
-from itertools import islice
+from itertools import islice, takewhile
 
-from completion.next_edit.proposal import Proposal, Situation
+from completion.next_edit.proposal import File, Proposal, Situation
 from completion.next_edit.replacements import (
     diff_of,
     is_name,
     likeness,
     words_of,
 )
-from completion.next_edit.scopes import mentions
+from completion.next_edit.scopes import header_of, mentions
 from completion.next_edit.spellings import joint_of, parts_in, respelled
 from completion.text.lines import indentation
 from completion.text.names import names_in
 from completion.workspace.history import Change
 
 _MOST_LINES = 20
+_OWNER = re.compile(r"\b(?:class|struct|interface|enum|type)\b")
 
 
 def propose(change: Change, situation: Situation) -> Iterator[Proposal]:
@@ -59,14 +60,16 @@ def _beside(
     sibling: str, name: str, is_after: bool, change: Change, situation: Situation
 ) -> Iterator[Proposal]:
     places = [*islice(situation.places_of(sibling), _MOST_LINES)]
+    is_member = _declares_member(change, situation)
     for file, number in places:
-        line, near = file.lines[number], file.lines[max(number - 6, 0) : number + 7]
-        if any(any(mentions(name, each)) for each in near) or file.is_comment(line):
+        line = file.lines[number]
+        if _lists(name, file, number) or file.is_comment(line):
             continue
         neighbours = file.lines[max(number - 1, 0) : number + 2 : 2]
         odds = (
             -3.1
             + 0.8 * is_after
+            + 1.2 * is_member
             + 0.85 * math.log(len(sibling))
             + 2.4 * max(likeness(line, each) for each in neighbours)
             - 0.6 * math.log(len(places))
@@ -84,6 +87,21 @@ def _beside(
             yield Proposal(
                 file.path, number + is_after, (), (twin,), odds, change, _seed(twin, name)
             )
+
+
+def _declares_member(change: Change, situation: Situation) -> bool:
+    file = situation.files[change.path]
+    number = change.line_in(file.lines) if len(change.new) == 1 else None
+    header = None if number is None else header_of(file, number)
+    return header is not None and bool(_OWNER.search(file.lines[header]))
+
+
+def _lists(name: str, file: File, number: int) -> bool:
+    """Whether the line, or the run of lines at its depth, has the name already."""
+    level = indentation(file.lines[number])
+    sides = file.lines[max(number - 6, 0) : number][::-1], file.lines[number : number + 7]
+    rows = (row for side in sides for row in takewhile(lambda x: indentation(x) == level, side))
+    return any(any(mentions(name, row)) for row in rows)
 
 
 def _without(name: str, change: Change, situation: Situation) -> Iterator[Proposal]:
