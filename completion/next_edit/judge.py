@@ -16,6 +16,7 @@ from completion.postprocess.markers import Markers
 from completion.prompt.formats import FimFormat, stop_spellings
 from completion.prompt.parts import Parts, filled, with_snippets
 from completion.prompt.window import fit
+from completion.text.lines import indentation
 
 _CAUSE_TOKENS, _ABOVE_TOKENS, _BELOW_TOKENS, _LINE_TOKENS = 200, 36, 16, 400
 _WRITTEN_TOKENS = 32
@@ -79,20 +80,20 @@ class Judge:
         self, draft: Proposal, request: Request, stops: tuple[str, ...]
     ) -> _Opinion | None:
         typed = Text(draft.seed, _LINE_TOKENS)
-        request = replace(request, typed=typed, max_tokens=_WRITTEN_TOKENS)
+        request = replace(request, typed=typed, max_tokens=_WRITTEN_TOKENS * len(draft.new))
         data, logprob = b"", 0.0
         async with aclosing(self._backend.generate(request)) as events:
             async for event in events:
                 if isinstance(event, Piece):
                     data, logprob = data + event.data, logprob + event.logprob
-                    if b"\n" in data:
+                    if data.count(b"\n") >= len(draft.new):
                         break
-        text, has_ended, _ = data.decode(errors="replace").partition("\n")
+        text = data.decode(errors="replace")
+        written = tuple(map(str.rstrip, (draft.seed + text).split("\n")[:-1]))[: len(draft.new)]
         has_marker = Markers(stops, lambda _: False).read(text)[0].text != text
-        written = (draft.seed + text).rstrip()
-        if not has_ended or has_marker or not _follows(written, draft):
+        if len(written) < len(draft.new) or has_marker or not _follows(written, draft):
             return None
-        return _Opinion((written,), _WRITTEN + _WEIGHT * logprob)
+        return _Opinion(written, _WRITTEN + _WEIGHT * logprob)
 
     async def _request(self, proposal: Proposal, file: File, end: int, form: FimFormat) -> Request:
         backend, start = self._backend, proposal.line
@@ -113,12 +114,12 @@ class Judge:
         return Request(parts.segments, typed, _CACHE_KEY, stops=stops, background=True)
 
 
-def _follows(written: str, draft: Proposal) -> bool:
+def _follows(written: tuple[str, ...], draft: Proposal) -> bool:
     """Whether the model has done what the draft does, and no more."""
-    (line,), present = draft.new, "".join(draft.old)
-    if not present:
-        return likeness(written, line) > 0.5
-    return [each.old for each in replacements(present, written)] == [()]
+    if draft.old:
+        return [each.old for each in replacements(draft.old[0], written[0])] == [()]
+    is_aligned = [*map(indentation, written)] == [*map(indentation, draft.new)]
+    return is_aligned and likeness(" ".join(written), " ".join(draft.new)) > 0.5
 
 
 def _described(proposal: Proposal) -> str:

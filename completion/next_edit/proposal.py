@@ -25,7 +25,7 @@ class Proposal:
     # weights are from a logistic regression on the `tune` commits of `benchmarks.next_edit`.
     odds: float = field(compare=False)
     cause: Change = field(compare=False)
-    # If `new` is only a draft: the start of its line, from which the model writes the rest.
+    # If `new` is only a draft: its start, from which the model writes the rest.
     seed: str = ""
 
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from completion.next_edit.proposal import File
 from completion.text.above import split_line
 from completion.text.lines import depth
+from completion.text.names import defined_in
 from completion.text.scanning import scan
 
 # These lines carry a header on, or stand inside a block without being indented.
@@ -39,6 +40,13 @@ def function_of(file: File, number: int) -> int | None:
     while header is not None and _CONTROL.match(file.lines[header]):
         header = header_of(file, header)
     return header
+
+
+def called_as(file: File, number: int) -> set[str]:
+    """The name of the function that the line defines. A constructor goes by its class's."""
+    line, owner = file.lines[number], header_of(file, number)
+    is_constructor = re.search(r"\b(?:__init__|constructor)\(", line)
+    return defined_in(file.lines[owner] if is_constructor and owner is not None else line)
 
 
 def mentions(name: str, line: str) -> Iterator[re.Match[str]]:

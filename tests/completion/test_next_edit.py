@@ -125,6 +125,13 @@ ROWS = "a.id = b[9]\na.first_name = b[0]"
         (FIELDS + ROWS, " = b[1]", "b[0]\na.last_name = b[1]"),
         (FIELDS + ROWS, ".f(g, h, i, j, k)", None),
         (FIELDS + ROWS, " = b[<|cursor|>]", None),
+        (FIELDS + "A(id=r[0], first_name=r[1])", "=r[2])", "first_name=r[1], last_name=r[2])"),
+        (
+            FIELDS + "case A.first_name:\n    return 1\n",
+            ":\n    return 2",
+            "return 1\ncase A.last_name:\n    return 2\n",
+        ),
+        ("class A:\n    def __init__(self{+, b+}):\n        pass\nA()", "2)", "A(2)"),
         ("def f(a{+, b+}):\n    pass\nf(1)", " 2)", "f(1, 2)"),
         ("def f(a{+, b+}):\n    pass\nf(1)", " 2).g(3) + 4", None),
     ],
@@ -193,6 +200,12 @@ async def test_a_shorthand_entry_keeps_its_key(language, use, expected):
     header = "fn" if language == "rust" else "function"
     editing = Editing(f"{header} f([-a-]{{+b+}}) {{\n  {use}\n}}", language, Scorer(preference=0))
     assert await editing.finish() == f"{header} f(b) {{\n  {expected}\n}}"
+
+
+async def test_a_sibling_keeps_its_column_and_is_offered_once():
+    drawn = FIELDS + "id:           0,\nfirst_name:   1,"
+    editing = Editing(drawn, backend=Scorer(preference=0, line="2,"))
+    assert (await editing.finish()).endswith("first_name:   1,\nlast_name:    2,")
 
 
 async def test_it_comes_only_soon_after_an_edit(monkeypatch):

@@ -4,75 +4,62 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
+from backends.tokens import shared_length
+from completion.next_edit.lists import Span, entries, without_entry
 from completion.next_edit.proposal import Proposal, Situation
 from completion.next_edit.replacements import Replacement, diff_of, is_name
+from completion.next_edit.scopes import called_as
 from completion.text.names import defined_in
 from completion.workspace.history import Change
 
 _MOST_LINES = 20
-_ENTRY = re.compile(
-    r"""(?: "[^"]*" | '[^']*'
-          | [(\[{] (?:[^()\[\]{}] | \([^()]*\))*+ [)\]}]
-          | [^,()\[\]{}] )++""",
-    re.VERBOSE,
-)
 _SELF = re.compile(r"\b(?:self|cls)$")
-
-Span = tuple[int, int]
 
 
 def propose(change: Change, situation: Situation) -> Iterator[Proposal]:
+    file = situation.files[change.path]
     for each in diff_of(change).replacements:
-        names = [*filter(is_name, each.old + each.new)]
-        if names and not (each.old and each.new):
-            for function in defined_in(each.before.line):
-                yield from _in_calls(function, names[0], each, change, situation)
+        is_resized = any(map(is_name, each.old + each.new)) and not (each.old and each.new)
+        if is_resized and each.after.line in file.lines:
+            for function in called_as(file, file.lines.index(each.after.line)):
+                yield from _in_calls(function, each, change, situation)
 
 
 def _in_calls(
-    function: str, name: str, edit: Replacement, change: Change, situation: Situation
+    function: str, edit: Replacement, change: Change, situation: Situation
 ) -> Iterator[Proposal]:
-    before, after = (_parameters(function, words.line) for words in (edit.before, edit.after))
-    if before is None or after is None or abs(len(before) - len(after)) != 1:
+    before, after = (_parameters(words.line) for words in (edit.before, edit.after))
+    if abs(len(before) - len(after)) != 1:
         return
-    longer, line = (after, edit.after.line) if edit.new else (before, edit.before.line)
-    index = next((n for n, span in enumerate(longer) if name in line[slice(*span)]), None)
+    index = shared_length(before, after)
+    name = next(filter(is_name, edit.old + edit.new))
     for file, number in islice(situation.places_of(function), _MOST_LINES):
-        text = file.lines[number]
-        spans = None if function in defined_in(text) else _entries(function, text)
-        if index is None or spans is None or len(spans) != len(before):
+        line = file.lines[number]
+        call = re.search(rf"(?<!\w){function}(?:<.*>)?\(", line)
+        spans = entries(line, call.end()) if call and function not in defined_in(line) else None
+        if not call or spans is None or len(spans) != len(before):
             continue
-        if not edit.new:
-            (start, end), argument = _with_its_comma(spans, index), ""
-        elif index:
-            start, end, argument = spans[index - 1][1], spans[index - 1][1], f", {name}"
-        else:
-            start = end = text.index("(", text.index(function)) + 1
-            argument = name + ", " * bool(spans)
-        new = text[:start] + argument + text[end:]
-        seed = text[:start] + "," * bool(index) if edit.new else ""
         # A parameter with a default needs no argument.
         odds = (-2 if "=" in edit.old + edit.new else 2) - situation.remoteness(file, number) / 4
-        yield Proposal(file.path, number, (text,), (new,), odds, change, seed)
+        if not edit.new:
+            new, seed = without_entry(line, spans, index), ""
+        else:
+            new, seed = _with_argument(line, call.end(), spans, index, name)
+        yield Proposal(file.path, number, (line,), (new,), odds, change, seed)
 
 
-def _parameters(function: str, header: str) -> list[Span] | None:
-    spans = _entries(function, header)
-    return spans and [span for span in spans if not _SELF.search(header[slice(*span)])]
+def _parameters(header: str) -> list[str]:
+    # Go's receiver comes first.
+    opening = re.search(r"\w(?:<.*>|\[.*\])?\(", header)
+    spans = (entries(header, opening.end()) if opening else None) or []
+    return [text for start, end in spans if not _SELF.search(text := header[start:end])]
 
 
-def _entries(function: str, line: str) -> list[Span] | None:
-    """In the brackets after that name, if they end on the line."""
-    if not (opening := re.search(rf"(?<!\w){function}(?:<.*>)?\(", line)):
-        return None
-    spans, start = [], opening.end()
-    while entry := _ENTRY.match(line, start):
-        spans.append(entry.span())
-        start = len(line) - len(line[entry.end() :].removeprefix(",").lstrip())
-    return spans if line.startswith(")", start) else None
-
-
-def _with_its_comma(spans: list[Span], index: int) -> Span:
+def _with_argument(
+    line: str, opening: int, spans: list[Span], index: int, name: str
+) -> tuple[str, str]:
+    """Also gives the start of that line, from which the model writes the real argument."""
     if index:
-        return spans[index - 1][1], spans[index][1]
-    return spans[0][0], spans[1][0] if len(spans) > 1 else spans[0][1]
+        place = spans[index - 1][1]
+        return f"{line[:place]}, {name}{line[place:]}", f"{line[:place]},"
+    return f"{line[:opening]}{name}{', ' * bool(spans)}{line[opening:]}", line[:opening]

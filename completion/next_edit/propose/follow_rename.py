@@ -9,7 +9,7 @@ from completion.next_edit.proposal import CERTAIN, File, Proposal, Situation
 from completion.next_edit.renames import Rename, is_use, renames_in
 from completion.next_edit.replacements import diff_of, spliced
 from completion.next_edit.spellings import parts_in
-from completion.text.names import IMPORT, defined_in, names_in
+from completion.text.names import IMPORT, names_in
 from completion.workspace.history import Change
 
 _MOST_LINES = 24
@@ -66,12 +66,7 @@ def _keywords(rename: Rename, file: File, number: int) -> list[re.Match[str]]:
     found = list(re.finditer(rf"(?<![\w.]){rename.old}(?==(?!=))", line))
     if not found or rename.kind != "parameter" or file.language.lexer != "python":
         return []
-    names = defined_in(rename.file.lines[rename.scope.start])
-    if (
-        "__init__" in names
-        and (owner := scopes.header_of(rename.file, rename.scope.start)) is not None
-    ):
-        names = defined_in(rename.file.lines[owner])
+    names = scopes.called_as(rename.file, rename.scope.start)
     header = scopes.header_of(file, number)
     above = "" if header is None or file.lines[header][-1] != "(" else file.lines[header]
     call = re.compile(rf"(?<!def )\b(?:{'|'.join(names)})\((?:[^()]|\([^()]*\))*\Z")

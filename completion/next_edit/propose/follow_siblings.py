@@ -5,20 +5,18 @@ import re
 from collections.abc import Iterator
 from itertools import islice, takewhile
 
+from completion.next_edit.lists import Span, entry_at, without_entry
 from completion.next_edit.proposal import File, Proposal, Situation
-from completion.next_edit.replacements import (
-    diff_of,
-    is_name,
-    likeness,
-    words_of,
-)
-from completion.next_edit.scopes import header_of, mentions
+from completion.next_edit.replacements import diff_of, is_name, likeness, words_of
+from completion.next_edit.scopes import block_end, header_of, mentions
 from completion.next_edit.spellings import joint_of, parts_in, respelled
 from completion.text.lines import indentation
 from completion.text.names import names_in
 from completion.workspace.history import Change
 
 _MOST_LINES = 20
+_LONGEST_CASE = 4
+_CASE = re.compile(r"\s*(?:(?:case|when)\b|[\w:]+(?:\(.*\))? => \{$)")
 _OWNER = re.compile(r"\b(?:class|struct|interface|enum|type)\b")
 
 
@@ -60,84 +58,102 @@ def _beside(
     sibling: str, name: str, is_after: bool, change: Change, situation: Situation
 ) -> Iterator[Proposal]:
     places = [*islice(situation.places_of(sibling), _MOST_LINES)]
-    is_member = _declares_member(change, situation)
+    is_member = _is_of_member(change, situation)
     for file, number in places:
         line = file.lines[number]
         if _lists(name, file, number) or file.is_comment(line):
             continue
         neighbours = file.lines[max(number - 1, 0) : number + 2 : 2]
+        listed, row = _entry_with(sibling, line), _row_at(file, number)
+        regularity = max(likeness(line, each) for each in neighbours)
         odds = (
             -3.1
             + 0.8 * is_after
-            + 1.2 * is_member
             + 0.85 * math.log(len(sibling))
-            + 2.4 * max(likeness(line, each) for each in neighbours)
+            + 2.4 * (0.5 if is_member and (listed or len(row) > 1) else regularity)
+            + (0.6 if is_member else -0.9 * math.log1p(file.text.count(name)))
             - 0.6 * math.log(len(places))
-            - 0.9 * math.log1p(file.text.count(name))
-            - 0.3 * situation.remoteness(file, number)
+            - 0.3 * situation.remoteness(file, max(number, situation.cursor_line * is_member))
         )
-        if item := _item(sibling, line):
-            twin = _renamed(item[1], sibling, name)
-            new = f"{line[: item.end(1)]}, {twin}{line[item.end(1) :]}"
+        if listed:
+            start, end = listed[0][listed[1]]
+            twin = _renamed(line[start:end], sibling, name)
+            new = f"{line[:end]}, {twin}{line[end:]}"
             yield Proposal(file.path, number, (line,), (new,), odds, change, _seed(new, name))
-        elif _is_whole(line):
-            twin, key = _renamed(line, sibling, name), re.match(r"[^=:(]*[=:]", line)
-            if key and twin.startswith(key[0]):
-                continue  # It would set the sibling's own key a second time.
-            yield Proposal(
-                file.path, number + is_after, (), (twin,), odds, change, _seed(twin, name)
-            )
-
-
-def _declares_member(change: Change, situation: Situation) -> bool:
-    file = situation.files[change.path]
-    number = change.line_in(file.lines) if len(change.new) == 1 else None
-    header = None if number is None else header_of(file, number)
-    return header is not None and bool(_OWNER.search(file.lines[header]))
-
-
-def _lists(name: str, file: File, number: int) -> bool:
-    """Whether the line, or the run of lines at its depth, has the name already."""
-    level = indentation(file.lines[number])
-    sides = file.lines[max(number - 6, 0) : number][::-1], file.lines[number : number + 7]
-    rows = (row for side in sides for row in takewhile(lambda x: indentation(x) == level, side))
-    return any(any(mentions(name, row)) for row in rows)
+        elif row:
+            twins = tuple(_lined_up(_renamed(each, sibling, name), each) for each in row)
+            key = re.match(r"[^=:(]*[=:]", line)
+            # It must not set the sibling's own key a second time.
+            if not (key and twins[0].startswith(key[0])):
+                place = number + len(row) * is_after
+                yield Proposal(file.path, place, (), twins, odds, change, _seed(twins[0], name))
 
 
 def _without(name: str, change: Change, situation: Situation) -> Iterator[Proposal]:
     places = [*islice(situation.places_of(name), _MOST_LINES)]
+    is_member = _is_of_member(change, situation)
     for file, number in places:
         line = file.lines[number]
         odds = (
             1.0
-            - 1.25 * (not change.new)
+            - 1.25 * (not change.new and not is_member)
             - 1.45 * math.log(len(change.old) + len(change.new))
             - 0.4 * math.log(len(places))
             - 0.6 * situation.remoteness(file, number)
         )
-        if item := _item(name, line):
-            lead, rest = line[: item.start(1)], line[item.end(1) :]
-            new = lead + rest[1:].lstrip() if rest[:1] == "," else lead.rstrip()[:-1] + rest
-            yield Proposal(file.path, number, (line,), (new,), odds, change)
-        elif _is_whole(line):
-            yield Proposal(file.path, number, (line,), (), odds, change)
+        if listed := _entry_with(name, line):
+            yield Proposal(
+                file.path, number, (line,), (without_entry(line, *listed),), odds, change
+            )
+        elif row := _row_at(file, number):
+            yield Proposal(file.path, number, row, (), odds, change)
 
 
-def _item(name: str, line: str) -> re.Match[str] | None:
-    """The entry that has the name, in a list of several on one line."""
-    plain = r"[^,(){}\[\]]*?"
-    entry = rf"({plain}(?<!\w){re.escape(name)}(?!\w){plain})"
-    found = re.search(rf", *+{entry}(?= *[,)}}\]])", line)
-    return found or re.search(rf"[({{\[] *+{entry}(?=,)", line)
+def _is_of_member(change: Change, situation: Situation) -> bool:
+    """Whether the change is one line in a class, struct or enum."""
+    file = situation.files[change.path]
+    near = [n for n, line in enumerate(file.lines[: change.line + 9]) if line in change.above[-1:]]
+    if not near or max(len(change.old), len(change.new)) > 1:
+        return False
+    headers = (file.lines[n] for n in (near[-1], header_of(file, near[-1])) if n is not None)
+    return any(map(_OWNER.search, headers))
+
+
+def _lists(name: str, file: File, number: int) -> bool:
+    """Whether the line, or the lines around it in its block, has the name already."""
+    level = indentation(file.lines[number])
+    sides = file.lines[max(number - 6, 0) : number][::-1], file.lines[number : number + 7]
+    rows = (row for side in sides for row in takewhile(lambda x: x.startswith(level), side))
+    return any(any(mentions(name, row)) for row in rows)
 
 
 def _seed(draft: str, name: str) -> str:
     """Left to itself, the model would seldom write about the new name."""
-    return "".join(draft.partition(name)[:2])
+    found = re.match(rf".*?{name}(?:\W{{0,2}}  +)?", draft)
+    return found[0] if found else draft
 
 
-def _is_whole(line: str) -> bool:
-    return line.count("(") == line.count(")") and not line.endswith(("{", ":", "["))
+def _lined_up(twin: str, line: str) -> str:
+    """Keeps a column of values where it is."""
+    ours, theirs = (re.search(r"(?<=\S)  +(?=\S)", each) for each in (twin, line))
+    if not (ours and theirs):
+        return twin
+    return f"{twin[: ours.start()]} ".ljust(theirs.end()) + twin[ours.end() :]
+
+
+def _entry_with(name: str, line: str) -> tuple[list[Span], int] | None:
+    return next((entry_at(line, mention.start()) for mention in mentions(name, line)), None)
+
+
+def _row_at(file: File, number: int) -> tuple[str, ...]:
+    """A line that stands by itself, or a case with its few lines. Else nothing."""
+    line = file.lines[number]
+    if _CASE.match(line):
+        end = block_end(file, number) + line.endswith("{")
+        row = "\n".join(file.lines[number:end]).rstrip().split("\n")
+        return tuple(row) if len(row) <= _LONGEST_CASE else ()
+    is_whole = line.count("(") == line.count(")") and not line.endswith(("{", ":", "["))
+    return (line,) if is_whole and not re.match(r"\s*(?:return|throw|raise)\b", line) else ()
 
 
 def _renamed(text: str, sibling: str, name: str) -> str:

@@ -24,10 +24,9 @@ def propose(change: Change, situation: Situation) -> Iterator[Proposal]:
     found = list(_copies(change, situation) if old else _like_places(change, situation))
     for file, number, (was, now) in found[:_MOST_FOUND]:
         lines, end = file.lines, number + len(change.old) * bool(old)
-        around = lines[max(number - len(new) - 1, 0) : number + len(new) + 1]
-        if not old and {*new} <= {*_code(around)}:
+        above, below = _code(lines[max(number - 9, 0) : number]), _code(lines[end : end + 9])
+        if not old and {*new} <= {*above[-len(new) - 1 :], *below[: len(new) + 1]}:
             continue
-        above, below = _code(lines[max(number - 6, 0) : number]), _code(lines[end : end + 6])
         odds = (
             (2.2 if old else -0.2)
             + 1.7 * sum(map(likeness, reversed(change.above), reversed(above)))
