@@ -48,7 +48,8 @@ class ModelCompleter:
                 on_update(job.result(committed, "time", cost()))
 
         await candidate.run(generation, lead or 0, deadline, publish)
-        if job.model.can_fork and is_placeholder(candidate.draft.text, job.cursor):
+        is_whole = candidate.output.ending == "stop" and job.scope != "line"
+        if is_whole and job.model.can_fork and is_placeholder(candidate.draft.text, job.cursor):
             second = await self._fork(job, candidate.other_start(), deadline, publish)
             candidate = second if second.draft.text.strip() else candidate
         forks = candidate.forks() if job.model.can_fork else []

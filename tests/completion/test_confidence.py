@@ -83,3 +83,8 @@ async def test_a_body_that_does_nothing_gives_way_to_the_models_next_choice(
 ):
     answers = {"": [("#", 0.5), (" Your code here\n    pass", 0.9)], "#": other}
     assert await suggested(answers, f"{header}\n    ‸\n", min_confidence=0.15) == [expected]
+
+
+async def test_a_comment_that_only_begins_a_body_stays():
+    answers = {"": [("#", 0.5), (" Sums.\n    return 1", 0.9)], "#": [("if a:", 0.2)]}
+    assert await suggested(answers, "def f():\n    ‸\n", multiline="never") == ["# Sums."]
