@@ -23,6 +23,7 @@ _CERTAIN = 0.8
 _BURST_S = 0.004
 # A body may be as unlikely as so many lines, and as one more line for each three of its tokens.
 _BODY_DOUBTS, _TOKENS_A_DOUBT = 2, 3
+_LONGEST_GUESSED_LINE = 240
 _WORD = re.compile(rb"[\w\x80-\xff]")
 
 
@@ -55,6 +56,8 @@ class Candidate:
     def draft(self) -> Suggestion:
         """Once the output is over. No rule takes back what has been committed."""
         draft = self.output.draft
+        if self._is_guessing and self.output.ending == "unsure" and not self.output.has_whole_line:
+            return self._committed  # Half a line of guesses is no draft.
         if self.output.ending == "unsure" and self._is_inside_word:
             draft = unfinished.without_last_word(draft)
         is_kept = draft.text.startswith(self._committed.text.rstrip())
@@ -100,16 +103,20 @@ class Candidate:
             alone = self._word_confidence**3 if self._grows or self._is_first_word else 1.0
             if min(self._confidence, alone) >= least:
                 return True
-            written = b"".join(piece.data for piece in self.pieces).decode(errors="ignore")
+            written = self._written
             # Only a line's first word shows what kind of place it is.
             if not (self._cursor.line_before + written).rpartition("\n")[2].strip():
                 return self.pieces[-1].data.isspace() or starts_body(written, self._cursor)
             if not starts_body(written, self._cursor):
                 return False
             self._is_guessing = True
-        return bool(
-            self._confidence >= least ** (_BODY_DOUBTS + len(self.pieces) / _TOKENS_A_DOUBT)
-        )
+        doubts = _BODY_DOUBTS + len(self.pieces) / _TOKENS_A_DOUBT
+        is_endless = len(self._written.rpartition("\n")[2]) > _LONGEST_GUESSED_LINE
+        return self._confidence >= math.pow(least, doubts) and not is_endless
+
+    @property
+    def _written(self) -> str:
+        return b"".join(piece.data for piece in self.pieces).decode(errors="ignore")
 
     async def run(
         self,

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from completion.postprocess.clean.follow_indentation import unit_of
-from completion.text.body import unclosed_above
+from completion.text.body import may_close_below, unclosed_above
 from completion.text.cursor import CursorContext
 from completion.text.delimiters import Opener
 from completion.text.left_open import closing_of, left_open
@@ -65,7 +65,7 @@ def _owed(text: str, cursor: CursorContext, *, hit_limit: bool, is_body: bool) -
         if (opener.is_own or closes_users) and (hit_limit or not opener.floats)
         if not any(opener.position in branch for branch in branches)
         # The lines below may be its body, and have its closer.
-        if opener.key not in cursor.nesting.orphans
+        if not may_close_below(opener, cursor)
         if depth(cursor.next_line) <= depth(opener.indent)
     ]
     return [*unclosed_above(text, cursor), *openers] if closes_users else openers

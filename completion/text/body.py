@@ -18,17 +18,18 @@ def starts_body(text: str, cursor: CursorContext) -> bool:
     if cursor.language.is_prose or cursor.has_text_after:
         return False
     lead = cursor.line_before[-1000:]
-    above = "".join(cursor.lines_above[-1:])
+    earlier = [*cursor.lines_above]
     for line in filled_lines(lead + text):
         start = line.start() - len(lead)
         is_new = start > 0 or not lead.strip()
-        is_under_header = depth(line[0]) > max(depth(above), depth(cursor.next_line))
+        above, header = "".join(earlier[-1:]), _first_line_of_last(earlier)
+        is_under_header = depth(line[0]) > max(depth(header), depth(cursor.next_line))
         if is_new and above and (is_under_header or _is_described(above, line[0], cursor)):
             inner = innermost(cursor.nesting.scan(text[: max(start, 0)]).open)
             is_list = inner and inner.closer in (")", "]") and not cursor.language.is_lisp
             if not (is_list or (inner and inner.is_text)):
                 return True
-        above = line[0].rstrip()
+        earlier.append(line[0].rstrip())
     return False
 
 
@@ -50,7 +51,7 @@ def unclosed_above(text: str, cursor: CursorContext) -> list[Opener]:
     still_open, found = nesting.scan(text).open, list[Opener]()
     level = depth(cursor.line_before) if cursor.line_before else depth(text.lstrip("\n"))
     for opener in reversed([o for o in nesting.open if not (nesting.owes(o) or o.is_loose)]):
-        if nesting.closer_of(opener) or opener.key in nesting.orphans or opener.floats:
+        if nesting.closer_of(opener) or may_close_below(opener, cursor) or opener.floats:
             break
         if not (depth(below) <= depth(opener.indent) < level and opener.closer.strip()):
             break
@@ -62,6 +63,21 @@ def unclosed_above(text: str, cursor: CursorContext) -> list[Opener]:
         level = depth(opener.indent)
         found[:0] = [opener] if opener in still_open else []
     return found
+
+
+def may_close_below(opener: Opener, cursor: CursorContext) -> bool:
+    """Whether a closer that has no opener follows, and no line before it is too shallow."""
+    has_ended = not cursor.line_after.strip() and depth(cursor.next_line) < depth(opener.indent)
+    return opener.key in cursor.nesting.orphans and not has_ended
+
+
+def _first_line_of_last(lines: list[str]) -> str:
+    """A header's parameters may be wrapped, and lined up deeper than its body."""
+    surplus = 0
+    for line in reversed(lines):
+        if (surplus := surplus + line.count(")") - line.count("(")) <= 0:
+            return line
+    return "".join(lines[-1:])
 
 
 def _is_described(above: str, line: str, cursor: CursorContext) -> bool:

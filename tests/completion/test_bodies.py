@@ -68,6 +68,7 @@ GO = "made_up := 0\n\tfor i := range n {\n\t\tmade_up += i\n\t}\n\treturn made_u
         ("go", "func f() {‸}\n", "\n\ta", True),
         ("java", "/**\n * Sums.\n */\n‸\n", "int", True),
         ("ruby", "def f\n  ‸\nend\n", "a", True),
+        ("python", "def f(a,\n      b):\n    ‸\n", "a", True),
         ("python", "def f():\n    ‸\n    b()\n", "a", False),
         ("python", "def f():\n    b()\n    ‸\n", "a", False),
         ("python", "def f():\n    a‸\n", "b", False),
@@ -92,6 +93,11 @@ async def test_a_body_grows_by_whole_lines_past_a_doubt_and_past_max_ms():
 
 async def test_the_same_doubt_hides_a_word_elsewhere():
     assert await stages("def f(n):\n    g()\n    ‸\n", PYTHON) == [None]
+
+
+async def test_a_guess_whose_first_line_never_ends_is_not_shown():
+    endless = "made_up" + "".join(f" or a{number}" for number in range(99))
+    assert await stages(DESCRIBED, endless) == [None]
 
 
 async def test_a_higher_min_confidence_shows_less_of_a_body():
@@ -126,6 +132,7 @@ async def test_each_stage_is_closed_whether_or_not_the_editor_closed_the_header(
         ),
         ("python", "def f():\n    ‸", '"""A.\n\n    B', 'def f():\n    """A.‸"""'),
         ("html", "‸", "<ul>\n  <li>a</li>\n  <l", "<ul>\n  <li>a</li>‸\n</ul>"),
+        ("c", "  void f() {\n    ‸\n}", "a();\n    b", "  void f() {\n    a();‸\n  }\n}"),
         ("sh", "‸", "if a; then\n  b\n  c", "if a; then\n  b‸\nfi"),
     ],
 )
