@@ -14,7 +14,7 @@ Kind = Literal["global", "member", "parameter", "local"]
 
 _HEADER = re.compile(
     r"""\b(?:def|fn|func|function|lambda|constructor|fun|sub)\b
-      | \)[ ]*(?::.*)?=>
+      | \)[ ]*(?::.*)?=> | =[ ](?:async[ ])?\($
       | ^\s*(?!(?:if|for|while|switch|return|match|else)\b)[\w<>*&\[\] ]+\(.*\{$""",
     re.VERBOSE,
 )

@@ -83,6 +83,7 @@ class Editing:
         ("typescript", "const f = ([-a-]{+b+}: T) => {\n  g(...§, `${§}`)\n}\ng(a)"),
         ("python", "def f([-a-]{+b+}):\n    g(a=§)\n\nf(§=g(a=1))\nf(\n    §=2,\n)"),
         ("python", "class A:\n  def f(self):\n    self.[-a-]{+b+} = 1\n    g(a, self.§)"),
+        ("typescript", "const f = (\n  [-a-]{+b+}: T\n): U => {\n  g(§)\n}\ng(a)"),
         ("ruby", "def f([-a-]{+b+})\n  g(a: §)\n  §.c\nend\na"),
         ("c", "int f(int *[-a-]{+b+}) {\n  return p->a + *§;\n}"),
     ],
