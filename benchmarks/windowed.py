@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from backends.local.llama.reuse import shared_length
+from backends.tokens import shared_length
 from benchmarks.corpus import Passage
 from harness.editor import CARET, Buffer, Editor
 

@@ -4,6 +4,8 @@ from collections import deque
 from typing import NamedTuple
 
 _KEPT = 200
+# An edit that removes more may have changed text far from where it starts.
+_LONGEST_LINE = 200
 
 
 class Edit(NamedTuple):
@@ -26,7 +28,8 @@ class EditLog:
 
     def append(self, edit: Edit) -> None:
         last = self.edits[-1] if self.edits else None
-        self.jumps += not (last and last.path == edit.path and abs(last.line - edit.line) <= 1)
+        is_next = last and last.path == edit.path and abs(last.line - edit.line) <= 1
+        self.jumps += not is_next or edit.removed > _LONGEST_LINE
         self.edits.append(edit)
 
     def note_change(self, path: str = "") -> None:

@@ -10,6 +10,7 @@ from lsprotocol import types
 
 from completion.context import select
 from completion.workspace import walk
+from completion.workspace.edits import Edit, EditLog
 from lsp.documents.encodings import Encoding
 from lsp.documents.store import Documents
 from tests.support.accepting import ScriptedBackend, completer_on, cursor_in
@@ -55,3 +56,10 @@ def test_a_loose_files_index_goes_when_the_file_closes(tmp_path):
     documents.close(uri)
     gc.collect()
     assert index() is None
+
+
+def test_an_edit_that_reaches_far_counts_as_a_jump_though_it_starts_at_the_last_one():
+    log = EditLog()
+    for edit in (Edit("a", 5, 0, 1), Edit("a", 5, 1, 0), Edit("a", 5, 5000, 4900, 90)):
+        log.append(edit)
+    assert log.jumps == 2
