@@ -68,6 +68,9 @@ def _owed(text: str, cursor: CursorContext, *, hit_limit: bool, is_body: bool) -
         if not may_close_below(opener, cursor)
         if depth(cursor.next_line) <= depth(opener.indent)
     ]
+    # If the model has finished, a comment or quote that seems open was most likely misread.
+    if not hit_limit and any(o.is_text and o.closer not in ('"""', "'''") for o in openers):
+        return []
     return [*unclosed_above(text, cursor), *openers] if closes_users else openers
 
 
