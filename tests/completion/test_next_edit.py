@@ -98,7 +98,7 @@ async def test_a_rename_reaches_the_uses_marked_and_no_others(language, drawn):
     [
         ("x = {+int(+}rows[0]{+)+}\ny = rows[0]", "x = int(rows[0])\ny = int(rows[0])"),
         ("send(a{+, timeout=5+})\n\nsend(a)", "send(a, timeout=5)\n\nsend(a, timeout=5)"),
-        ("send(x{+, 5+})\nsend(g(y))", "send(x, 5)\nsend(g(y), 5)"),
+        ("a = send(x{+, 5+})\nb = send(g(y), z)", "a = send(x, 5)\nb = send(g(y), z, 5)"),
         ("f(x.[-user_id-]{+owner_id+})\ng(USER_IDS)", "f(x.owner_id)\ng(OWNER_IDS)"),
         ("a()\n[-log(1)\n-]{++}b()\nc()\nlog(1)\nb()", "a()\nb()\nc()\nb()"),
         (

@@ -155,10 +155,11 @@ def _matches(replacement: Replacement, words: Words) -> list[_Match]:
         if texts[start:end] != old or _is_done(texts, start, end, new):
             continue
         before = _shared(left, ("", *texts[:start])[::-1])
-        if not old and texts[start - 1] != "(" and not defined_in(source.line):
+        if not old and texts[start - 1] != "(":
             # A new last argument belongs to the function, whatever the other arguments are.
             called = _shared(_callee(source.texts, replacement.start), _callee(texts, start))
-            before = max(before, called if _weight(called) else (), key=len)
+            if _weight(called) and defined_in(source.line).isdisjoint(called[1:2]):
+                before = max(before, called, key=len)
         after = _shared(right, (*texts[end:], ""))
         is_between = before and after
         if _weight(old) or is_between or _weight(before[:2] + after[:2]):
