@@ -125,7 +125,9 @@ class Model:
             # Or a GPU build would still take VRAM for its scratch buffers.
             params.devices = ctypes.addressof(no_devices)
         if not has_weights:
-            params.no_alloc, params.load_mode = True, llama_cpp.LLAMA_LOAD_MODE_NONE
+            params.no_alloc = True
+            # It aborts unless mmap is off. llama-cpp-python 0.3.35 made that flag a mode.
+            setattr(params, "load_mode" if hasattr(params, "load_mode") else "use_mmap", 0)
         handle = llama_cpp.llama_model_load_from_file(bytes(path), params)
         if not handle:
             raise _logged_failure("not a model that llama.cpp can read")
