@@ -20,6 +20,7 @@ class Options:
     auto_trigger: bool
     min_confidence: float
     cross_file: bool = False
+    libraries: bool = False
     next_edit: bool = False
     debounce_ms: int | None = None
     # Whether the lookup answers while there is no model. Not when the user has named one.

@@ -16,6 +16,7 @@ def options_of(settings: Settings) -> Options:
         auto_trigger=settings.auto_trigger,
         min_confidence=settings.min_confidence,
         cross_file=settings.cross_file,
+        libraries=settings.libraries and settings.cross_file,
         next_edit=settings.next_edit,
         debounce_ms=unless_auto(settings.debounce_ms),
         falls_back=settings.model == "auto" and not settings.endpoint,

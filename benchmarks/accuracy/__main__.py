@@ -2,14 +2,16 @@ import argparse
 import asyncio
 import json
 import random
+import re
 from dataclasses import asdict
 from itertools import islice
 from pathlib import Path
 
 from benchmarks import accuracy
-from benchmarks.accuracy import arms, report, tasks
+from benchmarks.accuracy import arms, libraries, report, tasks
 from benchmarks.accuracy.tasks import Task
 from benchmarks.common import parser
+from benchmarks.corpus import NEW_PACKAGES, PACKAGES
 from harness.running import progress
 
 # Each set's size, and who attempts it.
@@ -17,19 +19,26 @@ SETS = {
     "single-line": (180, ("infilld", "llama-server")),
     "random-span": (60, ("infilld", "llama-server")),
     "cross-file": (60, ("infilld", "one file", "early context")),
+    "new-repositories": (42, ("infilld", "one file")),
     "other-lines": (90, ("infilld", "one file", "first prompt", "llama-server")),
+    "library-calls": (42, ("infilld", "no libraries")),
+    "imports": (42, ("infilld", "no libraries")),
 }
+_HUMANEVAL = {"single-line": "SingleLineInfilling", "random-span": "RandomSpanInfillingLight"}
 
 
 def sample(name: str, flags: argparse.Namespace) -> list[Task]:
     rng = random.Random(flags.seed)
-    if name in ("cross-file", "other-lines"):
-        found = tasks.real_lines(flags.split, rng, is_cross_file=name == "cross-file")
+    if name in _HUMANEVAL:
+        file = flags.humaneval / f"HumanEval-{_HUMANEVAL[name]}.jsonl.gz"
+        found = tasks.humaneval(file, flags.split, rng, is_one_line=name == "single-line")
+    elif name in ("library-calls", "imports"):
+        found = libraries.library_names(flags.split, rng, is_import=name == "imports")
+    elif name == "new-repositories":
+        packages = NEW_PACKAGES if flags.split == "report" else ()
+        found = tasks.real_lines(packages, None, rng, is_cross_file=True)
     else:
-        is_one_line = name == "single-line"
-        kind = "SingleLineInfilling" if is_one_line else "RandomSpanInfillingLight"
-        file = flags.humaneval / f"HumanEval-{kind}.jsonl.gz"
-        found = tasks.humaneval(file, flags.split, rng, is_one_line=is_one_line)
+        found = tasks.real_lines(PACKAGES, flags.split, rng, is_cross_file=name == "cross-file")
     return list(islice(found, flags.count or SETS[name][0]))
 
 
@@ -37,6 +46,12 @@ def scored(task: Task, record: report.Record) -> report.Record:
     document = task.before + record["text"] + task.after[record["replaces"] :]
     is_shown = bool(record["text"])
     is_right = is_shown and task.is_solved_by(document)
+    if task.is_one_name and task.root:
+        shown, written = (
+            bool(re.match(r"\w", text)) and libraries.is_invented(task.name_from(text), task.root)
+            for text in (record["sure_text"], record["text"])
+        )
+        return record | {"is_right": is_right, "shows_invented": shown, "writes_invented": written}
     return record | {"is_right": is_right, "breaks": is_shown and task.is_broken_by(document)}
 
 
@@ -71,13 +86,12 @@ async def main() -> None:
     )
     flags = arguments.parse_args()
     flags.results.mkdir(parents=True, exist_ok=True)
-    names = [
-        name for name in flags.sets if flags.humaneval or name in ("cross-file", "other-lines")
-    ]
+    names = [name for name in flags.sets if flags.humaneval or name not in _HUMANEVAL]
     records = {
         name: {arm: await attempt(name, arm, flags) for arm in SETS[name][1]} for name in names
     }
     report.print_comparisons(records)
 
 
-asyncio.run(main())
+if __name__ == "__main__":
+    asyncio.run(main())

@@ -15,13 +15,15 @@ from harness.completer import Completer
 from infilld.settings.schema import Settings
 from infilld.wiring import options_of
 
-MAX_TOKENS = 64
+MAX_TOKENS, _NAME_TOKENS = 64, 12
 
 
 @dataclass(frozen=True)
 class Outcome:
     text: str
     replaces: int = 0
+    # For a name: what the default `min_confidence` lets through.
+    sure_text: str = ""
 
 
 Arm = Callable[[Task], Awaitable[Outcome]]
@@ -54,13 +56,14 @@ class _NothingRead(_AllRead):
 async def _ours(backend: Backend, name: str, task: Task) -> Outcome:
     settings = Settings(
         context_tokens=1024,
-        max_tokens=MAX_TOKENS,
         max_ms=10**6,
         min_confidence=0,
         multiline="never" if task.is_one_line else "always",
         cross_file=name != "one file",
+        libraries=name != "no libraries",
     )
-    options = replace(options_of(settings), falls_back=False)
+    max_tokens = _NAME_TOKENS if task.is_one_name else MAX_TOKENS
+    options = replace(options_of(settings), falls_back=False, max_tokens=max_tokens)
     cache = _NothingRead if name == "first prompt" else _AllRead
     completer = Completer(cache(backend), options, task.root, name=PEERS_PROJECT_NAME)
     cursor = CursorContext.in_text(
@@ -77,7 +80,11 @@ async def _ours(backend: Backend, name: str, task: Task) -> Outcome:
     answer = await completer.complete(cursor, invoked=not task.is_one_line)
     if (suggestion := answer.suggestion) is None:
         return Outcome("")
-    return Outcome(suggestion.text, suggestion.replaces)
+    if not task.is_one_name:
+        return Outcome(suggestion.text, suggestion.replaces)
+    completer.options = replace(options, min_confidence=Settings().min_confidence, grows=True)
+    sure = (await completer.complete(cursor, invoked=False)).suggestion
+    return Outcome(suggestion.text, suggestion.replaces, sure.text if sure else "")
 
 
 async def _theirs(peer: Peer, task: Task) -> Outcome:

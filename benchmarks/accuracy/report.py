@@ -9,6 +9,12 @@ from benchmarks.common import print_table
 Record = dict[str, Any]
 # By set of tasks, then by arm, then by task.
 Records = dict[str, dict[str, dict[str, Record]]]
+# What is counted besides the right answers, for the tasks that have it.
+_FAULTS = {
+    "breaks": "Break the file",
+    "writes_invented": "Invented names",
+    "shows_invented": "Of those, shown",
+}
 
 
 def print_comparisons(records: Records) -> None:
@@ -18,11 +24,11 @@ def print_comparisons(records: Records) -> None:
             shared = sorted(arms[other].keys() & arms.get("infilld", {}).keys())
             pairs = [(arms["infilld"][id_], arms[other][id_]) for id_ in shared]
             if pairs:
-                right, broken = (_counts(pairs, key) for key in ("is_right", "breaks"))
-                rows.append((name, other, len(pairs), right, _difference(pairs), broken))
-    print_table(
-        ("Tasks", "Against", "Count", "Right", "Points (95% interval)", "Break the file"), rows
-    )
+                right = _counts(pairs, "is_right"), _difference(pairs)
+                faults = (_counts(pairs, key) if key in pairs[0][0] else "" for key in _FAULTS)
+                rows.append((name, other, len(pairs), *right, *faults))
+    header = "Tasks", "Against", "Count", "Right", "Points (95% interval)", *_FAULTS.values()
+    print_table(header, rows)
 
 
 def _counts(pairs: list[tuple[Record, Record]], key: str) -> str:

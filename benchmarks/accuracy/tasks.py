@@ -11,11 +11,11 @@ import sys
 import tempfile
 import warnings
 import zlib
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from benchmarks.corpus import PACKAGES, Package, Passage, passages
+from benchmarks.corpus import Package, Passage, passages
 from completion.postprocess.syntax.parsing import parses
 from completion.text.grammars import parser_for
 from completion.text.names import NAME, defined_in
@@ -39,8 +39,16 @@ class Task:
     is_one_line: bool = True
     # Python that fails if the program is wrong. Without it, the text must match exactly.
     test: str = ""
+    # Whether only the name at the cursor must be right.
+    is_one_name: bool = False
+
+    def name_from(self, text: str) -> str:
+        """The name at the cursor, with that text after it."""
+        return re.split(r"\W", self.before)[-1] + re.split(r"\W", text)[0]
 
     def is_solved_by(self, document: str) -> bool:
+        if self.is_one_name:
+            return self.name_from(document[len(self.before) :]) == self.name_from(self.truth)
         if not self.test:
             return document == self.before + self.truth + self.after
         with tempfile.TemporaryDirectory() as folder:
@@ -102,23 +110,25 @@ def humaneval(file: Path, split: str, rng: random.Random, *, is_one_line: bool) 
             )
 
 
-def real_lines(split: str, rng: random.Random, *, is_cross_file: bool) -> Iterator[Task]:
-    """The packages take turns."""
+def real_lines(
+    packages: Sequence[Package], split: str | None, rng: random.Random, *, is_cross_file: bool
+) -> Iterator[Task]:
+    """The packages take turns. Without a split, all their files count."""
     each = [
         _lines_of(package, split, random.Random(rng.random()), is_cross_file)
-        for package in PACKAGES
+        for package in packages
     ]
     for group in filter(None, itertools.chain(*itertools.zip_longest(*each))):
         yield from group
 
 
 def _lines_of(
-    package: Package, split: str, rng: random.Random, is_cross_file: bool
+    package: Package, split: str | None, rng: random.Random, is_cross_file: bool
 ) -> list[list[Task]]:
     texts = {path: path.read_text() for path in package.sources()}
     defined = {name for text in texts.values() for name in defined_in(text)}
     groups = []
-    for path in (path for path in package.sources(150) if in_split(path.name, split)):
+    for path in (path for path in package.sources(150) if not split or in_split(path.name, split)):
         foreign = defined - defined_in(texts[path])
         lines = sorted(passages(package, path, 1, rng), key=lambda line: len(line.before))
         tasks = [task for line in lines if (task := _task(line, foreign, is_cross_file, rng))]

@@ -96,6 +96,9 @@ class Settings(BaseModel):
     cross_file: bool = True
     """Whether the prompt may hold parts of other files, and far parts of this one."""
 
+    libraries: bool = True
+    """Whether installed libraries may be context. `cross_file = false` turns it off too."""
+
     next_edit: bool = True
     """Whether, after a change, the edit that follows from it is offered."""
 
