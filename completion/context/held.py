@@ -25,13 +25,13 @@ class Context:
 
     def checked(self, snapshot: Snapshot) -> "Context":
         """Without the snippets that their files no longer hold, or that may no longer be read."""
-        now = {path: snapshot.version(path) for path in {each.path for each in self.snippets}}
-        if all(each.version == now[each.path] for each in self.snippets):
+        now = [(each, each.version_in(snapshot)) for each in self.snippets]
+        if all(each.version == version for each, version in now):
             return self
         kept = (
-            replace(each, version=now[each.path])
-            for each in self.snippets
-            if each.version == now[each.path] or each.is_in(snapshot.read(each.path))
+            replace(each, version=version)
+            for each, version in now
+            if each.version == version or (not each.files and each.is_in(snapshot.read(each.path)))
         )
         return replace(self, snippets=tuple(kept))
 

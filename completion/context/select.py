@@ -1,21 +1,33 @@
 """Asks each context source in turn, and shares the budget among them."""
 
 import asyncio
+from collections.abc import Callable
 from dataclasses import dataclass, replace
+from typing import NamedTuple
 
 from backends.threads import on_daemon_thread
 from completion.context.held import Context, names_on_line
 from completion.context.search import Search
 from completion.context.snippet import Snippet
 from completion.context.sources import recent_edit, signatures, similar_lines, similar_passage
+from completion.text.cursor import CursorContext
 from completion.workspace.workspace import Snapshot
 
-# Each with the largest share of the budget that it may take. The first ends up nearest the cursor.
+
+class Source(NamedTuple):
+    find: Callable[[Search, Snapshot, int], list[Snippet]]
+    # The largest share of the budget that it may take.
+    share: float
+    # The kind of file that it is for.
+    serves: Callable[[CursorContext], bool] = lambda cursor: True
+
+
+# The first ends up nearest the cursor.
 SOURCES = (
-    (recent_edit.find, 0.25),
-    (similar_passage.find, 0.3),
-    (similar_lines.find, 0.45),
-    (signatures.find, 1.0),
+    Source(recent_edit.find, 0.25),
+    Source(similar_passage.find, 0.3),
+    Source(similar_lines.find, 0.45),
+    Source(signatures.find, 1.0),
 )
 
 
@@ -32,9 +44,13 @@ def select(snapshot: Snapshot, room: Room) -> Context:
     search = Search.at(snapshot, room.shown_before, room.shown_after)
     snippets: list[Snippet] = []
     left, versions = room.budget, search.versions
-    for find, share in SOURCES:
+    for find, share, _ in (source for source in SOURCES if source.serves(snapshot.cursor)):
         found = find(search, snapshot, max(min(int(share * room.budget), left), 0))
-        snippets[:0] = (replace(each, version=versions[each.path]) for each in found if each.text)
+        snippets[:0] = (
+            replace(each, version=each.version_in(snapshot) if each.files else versions[each.path])
+            for each in found
+            if each.text
+        )
         search = replace(search, shown="\n".join([search.shown, *(each.text for each in found)]))
         left -= sum(len(each.path) + len(each.text) for each in found)
     return Context(tuple(snippets), versions, snapshot.revision, names_on_line(snapshot))

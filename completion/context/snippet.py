@@ -3,6 +3,9 @@
 import re
 from collections.abc import Hashable, Mapping
 from dataclasses import dataclass, field
+from pathlib import Path
+
+from completion.workspace.workspace import Snapshot
 
 # Without commas and white space, which change when a signature is put on one line.
 _WORD = re.compile(r"\w+|[^\w\s,]")
@@ -14,10 +17,17 @@ class Snippet:
     text: str
     # The last version of the file that is known to hold this text.
     version: Hashable = field(default=None, compare=False)
+    # What it was made from, if it is not lines of the workspace's file `path`. Any change ends it.
+    files: tuple[Path, ...] = field(default=(), compare=False)
 
     @classmethod
     def of_lines(cls, path: str, by_number: Mapping[int, str]) -> "Snippet":
         return cls(path, "\n".join(by_number[number] for number in sorted(by_number)))
+
+    def version_in(self, snapshot: Snapshot) -> Hashable:
+        if self.files:
+            return tuple(map(snapshot.version_of, self.files))
+        return snapshot.version(self.path)
 
     def is_in(self, text: str) -> bool:
         def words(text: str) -> str:

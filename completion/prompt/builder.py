@@ -38,7 +38,7 @@ class PromptBuilder:
                 variants = tuple(
                     variant
                     for variant in old.variants
-                    if all(each.version == snapshot.version(each.path) for each in variant.outdated)
+                    if all(each.version == each.version_in(snapshot) for each in variant.outdated)
                 )
                 prompt = replace(old, typed=typed, version=version, variants=variants)
                 break
@@ -50,7 +50,8 @@ class PromptBuilder:
             context = replace(last.context, names=None) if last else Context()
             prompt = AnchoredPrompt(config, anchor, typed, version, short_key, context)
         context = prompt.context.checked(snapshot)
-        if context.snippets != prompt.context.snippets:
+        # A file's first prompt has nothing in the KV cache to lose.
+        if context.snippets != prompt.context.snippets or (config.cross_file and not earlier):
             prompt, context = replace(prompt, variants=()), await self._search(prompt, snapshot)
         return self._keep(await with_context(self._backend, prompt, context, cursor))
 

@@ -9,6 +9,7 @@ from functools import cached_property
 from pathlib import Path
 
 from completion.policy.git import stamp_of
+from completion.policy.installed import is_installed
 from completion.policy.reading import ReadPolicy
 from completion.text.cursor import CursorContext
 from completion.types import Options
@@ -109,7 +110,7 @@ class Snapshot:
     def exclusion(self) -> str | None:
         """Why the cursor's file gets no suggestions, if that is so."""
         cursor = self.cursor
-        for file in cursor.aliases or [self._absolute(cursor.path)]:
+        for file in cursor.aliases or [self.absolute(cursor.path)]:
             if reason := self.policy.exclusion(file, cursor.language_id):
                 return f"{cursor.path} gets no suggestions: {reason}"
         return None
@@ -142,7 +143,7 @@ class Snapshot:
         """
         if path == self.cursor.path:
             return self._jumps
-        absolute = self._absolute(path)
+        absolute = self.absolute(path)
         if path not in self.open_files:
             return stamp_of(absolute) if self.policy.may_read(absolute) else None
         file, revision = self.open_files[path]
@@ -160,9 +161,30 @@ class Snapshot:
             return self.open_files[path][0].read()
         return read_source(self.workspace.root, path) if self.workspace.root else ""
 
-    def _absolute(self, path: str) -> Path:
+    def may_read(self, file: Path) -> bool:
+        """Of a file anywhere. Git's ignore files do not hide a library."""
+        if is_installed(Path(os.path.realpath(file))):
+            return self.options.libraries and not self.policy.exclusion(file)
+        return self.policy.may_read(file)
+
+    def version_of(self, file: Path) -> Hashable:
+        """Of a file anywhere. It changes with the file's text, and with whether it may be read."""
+        path = self.path_of(file)
+        if path and path in self.open_files:
+            return self.version(path)
+        return self.may_read(file) and stamp_of(file)
+
+    def path_of(self, file: Path) -> str | None:
+        """None for a library's file, and for one that lies, or leads, outside the workspace."""
+        real = Path(os.path.realpath(file))
+        is_inside = self.workspace.root and real.is_relative_to(self._real_root)
+        if not is_inside or is_installed(real.relative_to(self._real_root)):
+            return None
+        return real.relative_to(self._real_root).as_posix()
+
+    def absolute(self, path: str) -> Path:
         return (self.workspace.root or Path("/")) / path
 
     @cached_property
     def _real_root(self) -> str:
-        return os.path.realpath(self._absolute(""))
+        return os.path.realpath(self.absolute(""))
