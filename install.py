@@ -1,0 +1,597 @@
+#!/usr/bin/env python3
+# With this block, `uv run install.py` does not build the project first.
+# /// script
+# requires-python = ">=3.8"
+# ///
+"""Installs or upgrades infilld, with the llama.cpp that suits this machine."""
+
+from __future__ import annotations
+
+import argparse
+import ctypes
+import hashlib
+import http.client
+import io
+import os
+import platform
+import re
+import shutil
+import subprocess
+import sys
+import tempfile
+import urllib.parse
+import urllib.request
+import zipfile
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from pathlib import Path
+
+CLONE = Path(__file__).resolve().parent
+SYSTEM = platform.system()
+EXE = ".exe" if SYSTEM == "Windows" else ""
+LLAMA = "llama-cpp-python"
+WHEEL_INDEX = "https://abetlen.github.io/llama-cpp-python/whl"
+
+
+class InstallError(Exception):
+    """Its message gives the cause and the fix."""
+
+
+def main() -> int:
+    options = parse_options()
+    try:
+        return install(options)
+    except (InstallError, OSError) as error:
+        print(f"\ninstall.py: {error}", file=sys.stderr)
+        return 1
+    except KeyboardInterrupt:
+        print("\ninstall.py: Stopped. It is safe to run it again.", file=sys.stderr)
+        return 130
+
+
+@dataclass(frozen=True)
+class Options:
+    yes: bool
+    no_editors: bool
+    build: str | None
+    wheels: Path | None
+    wheel_index: str
+
+    def agrees(self, question: str) -> bool:
+        if self.yes:
+            return True
+        try:
+            return input(f"{question} [Y/n] ").strip().lower() in ("", "y", "yes")
+        except EOFError:
+            say("No, since there is nobody to ask. --yes agrees to everything.")
+            return False
+
+
+def parse_options() -> Options:
+    parser = argparse.ArgumentParser(description=__doc__)
+    add = parser.add_argument
+    add("-y", "--yes", action="store_true", help="ask nothing, and agree to everything")
+    add("--no-editors", action="store_true", help="leave the editors alone")
+    add(
+        "--build",
+        choices=["cpu", "cuda", "metal", "vulkan", "none"],
+        type=str.lower,
+        help="the kind of llama.cpp, or none if you only use an endpoint (default: what suits)",
+    )
+    add("--wheels", metavar="DIR", type=Path, help=f"take {LLAMA} from this folder")
+    add("--wheel-index", metavar="URL", default=WHEEL_INDEX, help="a mirror of %(default)s")
+    options = Options(**vars(parser.parse_args()))
+    if options.wheels and not options.wheels.is_dir():
+        parser.error(f"--wheels takes a folder of .whl files, and {options.wheels} is no folder")
+    if options.build == "metal" and SYSTEM != "Darwin":
+        parser.error("Metal is only on macOS; use --build cuda, vulkan or cpu")
+    return options
+
+
+def install(options: Options) -> int:
+    uv = find_uv() or fetch_uv(options)
+    if options.wheels:
+        # It may hold the other packages too.
+        links = (options.wheels.resolve().as_uri(), os.environ.get("UV_FIND_LINKS"))
+        os.environ["UV_FIND_LINKS"] = ",".join(filter(None, links))
+    heading("Choosing llama.cpp")
+    tool_python = python_in(Path(output(uv, "tool", "dir"), "infilld"))
+    with tempfile.TemporaryDirectory() as scratch:
+        llama = LlamaChooser(uv, options, Path(scratch)).choose(tool_python)
+    heading("Installing infilld")
+    infilld = install_tool(uv, llama)
+    offer_path(uv, infilld, options)
+    editors_are_ready = options.no_editors or set_up_editors(infilld, options)
+    return 0 if check(infilld, options) and editors_are_ready else 1
+
+
+# Other programs
+
+
+def say(text: str) -> None:
+    print(text, flush=True)
+
+
+def heading(text: str) -> None:
+    say(f"\n==> {text}")
+
+
+def run(*command: object, cwd: Path | None = None, feed: str = "") -> bool:
+    """Whether it succeeds. The user sees all that it prints."""
+    return subprocess.run([*map(str, command)], cwd=cwd, input=feed.encode()).returncode == 0
+
+
+def output(*command: object, feed: str = "") -> str:
+    done = subprocess.run([*map(str, command)], input=feed.encode(), capture_output=True)
+    if done.returncode:
+        complaint = " ".join(done.stderr.decode(errors="replace").split())
+        raise InstallError(complaint or f"{command[0]} ended with status {done.returncode}.")
+    return done.stdout.decode(errors="replace").strip()
+
+
+def version_in(pattern: str, *command: str) -> tuple[int, ...]:
+    """The numbers that the pattern finds in a program's output. Empty if it does not run."""
+    try:
+        found = re.search(pattern, output(shutil.which(command[0]) or command[0], *command[1:]))
+    except (InstallError, OSError):
+        return ()
+    return tuple(map(int, found.groups())) if found else ()
+
+
+def python_in(environment: Path) -> Path:
+    return environment / ("Scripts/python.exe" if SYSTEM == "Windows" else "bin/python")
+
+
+def setting(name: str) -> str:
+    """A text that the user has set. It is needed before infilld is there to read it."""
+    if f"INFILLD_{name.upper()}" in os.environ:
+        return os.environ[f"INFILLD_{name.upper()}"]
+    usual = Path.home() / ("Library/Application Support" if SYSTEM == "Darwin" else ".config")
+    folder = os.environ.get("LOCALAPPDATA" if SYSTEM == "Windows" else "XDG_CONFIG_HOME") or usual
+    file = Path(folder, "infilld", "config.toml")
+    text = file.read_text("utf-8-sig", "replace") if file.is_file() else ""
+    found = re.search(rf"""(?m)^\s*["']?{name}["']?\s*=\s*(["'])(.*?)\1""", text)
+    return found[2] if found else ""
+
+
+# uv
+
+OWN_UV = Path(os.environ.get("XDG_BIN_HOME") or Path.home() / ".local" / "bin", f"uv{EXE}")
+OLDEST_UV = (0, 7)
+UV_MANUAL = "https://docs.astral.sh/uv/getting-started/installation/"
+
+
+def find_uv() -> str | None:
+    found = [*filter(None, map(shutil.which, (os.environ.get("UV", "uv"), str(OWN_UV))))]
+    for uv in found:
+        if version_in(r"uv (\d+)\.(\d+)", uv, "--version") >= OLDEST_UV:
+            return uv
+    if found:
+        raise InstallError(f"{found[0]} is too old or broken. Upgrade it: {UV_MANUAL}")
+    return None
+
+
+def fetch_uv(options: Options) -> str:
+    """Without pip, which the Python of Debian and Ubuntu lacks."""
+    heading("Installing uv")
+    if not options.agrees(f"infilld is installed with uv. Download it to {OWN_UV}?"):
+        raise InstallError(f"uv is needed. Install it, and run this again: {UV_MANUAL}")
+    try:
+        with zipfile.ZipFile(io.BytesIO(uv_wheel())) as wheel:
+            (name,) = (each for each in wheel.namelist() if each.endswith(f"/scripts/uv{EXE}"))
+            program = wheel.read(name)
+    except (OSError, ValueError, http.client.HTTPException, zipfile.BadZipFile) as error:
+        raise InstallError(f"Cannot download uv ({error}). Install it: {UV_MANUAL}") from error
+    OWN_UV.parent.mkdir(parents=True, exist_ok=True)
+    OWN_UV.write_bytes(program)
+    OWN_UV.chmod(0o755)
+    say(f"uv is in {OWN_UV}.")
+    return str(OWN_UV)
+
+
+def uv_wheel() -> bytes:
+    if os.environ.get("UV_OFFLINE", "").lower() in ("1", "true"):
+        raise ValueError("UV_OFFLINE is set")
+    index = os.environ.get("UV_DEFAULT_INDEX") or os.environ.get("UV_INDEX_URL")
+    page = f"{(index or 'https://pypi.org/simple').rstrip('/')}/uv/"
+    # The musl build is static, so it runs on every Linux.
+    system = {"Windows": "win", "Darwin": r"macosx_\d+_\d+"}.get(SYSTEM, r"musllinux_\d+_\d+")
+    tag = f"{system}_{platform.machine().lower()}"
+    link = rf'href="([^"]*\buv-(\d+\.\d+\.\d+)-[^"]*{tag}[^"]*\.whl)#sha256=(\w+)"(?![^>]*yanked)'
+    links = re.findall(link, download(page).decode())
+    if not links:
+        raise ValueError("the index has none for this machine")
+    address, _, checksum = max(links, key=lambda link: [*map(int, link[1].split("."))])
+    wheel = download(urllib.parse.urljoin(page, address))
+    if hashlib.sha256(wheel).hexdigest() != checksum:
+        raise ValueError("its checksum is wrong")
+    return wheel
+
+
+def download(address: str) -> bytes:
+    with urllib.request.urlopen(address, timeout=60) as response:
+        return bytes(response.read())
+
+
+# The machine
+
+# The makers' CUDA builds, the newest first. Each needs a driver that is as new.
+CUDA_VERSIONS = [(13, 0), (12, 4), (12, 1), (11, 8)]
+
+
+def suited_kinds() -> list[str]:
+    """The best first."""
+    if SYSTEM == "Darwin":
+        return ["metal" if platform.machine() == "arm64" else "cpu"]
+    kinds = []
+    if any(has_cuda_runtime(major) for major, _ in cuda_versions()):
+        kinds.append("cuda")
+    elif cuda_driver():
+        say("There is an NVIDIA GPU, but no CUDA runtime that suits its driver.")
+    has_vulkan = has_library("vulkan-1.dll" if SYSTEM == "Windows" else "libvulkan.so.1")
+    if has_vulkan and (cuda_driver() or has_amd_gpu()):
+        kinds.append("vulkan")
+    return [*kinds, "cpu"]
+
+
+def index_folders(kind: str) -> list[str]:
+    if kind == "cuda":
+        newest = {major: f"cu{major}{minor}" for major, minor in reversed(cuda_versions())}
+        majors = sorted(newest, reverse=True)
+        if not majors:
+            say("nvidia-smi finds no NVIDIA driver for CUDA 11.8 or later.")
+        # Each is a large download, so one whose runtime is not found is only a last resort.
+        return [newest[major] for major in [*filter(has_cuda_runtime, majors)] or majors[:1]]
+    # On macOS the `cpu` wheels have Metal too, and `metal` ones have been corrupt.
+    return ["cpu", "metal"] if kind == "metal" else [kind]
+
+
+def cuda_driver() -> tuple[int, ...]:
+    return version_in(r"CUDA[\w ]* Version *: *(\d+)\.(\d+)", "nvidia-smi")
+
+
+def cuda_versions() -> list[tuple[int, int]]:
+    driver = cuda_driver()
+    return [version for version in CUDA_VERSIONS if version <= driver]
+
+
+def has_cuda_runtime(major: int) -> bool:
+    return has_library(f"cublas64_{major}.dll" if SYSTEM == "Windows" else f"libcublas.so.{major}")
+
+
+def has_amd_gpu() -> bool:
+    vendors = Path("/sys/class/drm").glob("card*/device/vendor")
+    return any("0x1002" in vendor.read_text() for vendor in vendors) or has_library("atiadlxx.dll")
+
+
+def has_library(name: str) -> bool:
+    try:
+        # This mode searches PATH, as llama-cpp-python does.
+        ctypes.CDLL(name, winmode=0)
+    except OSError:
+        return False
+    return True
+
+
+def missing_for_build(kind: str) -> str:
+    """What a source build lacks, and how to get it."""
+    if SYSTEM == "Windows":
+        studio = Path(os.environ.get("PROGRAMFILES(X86)", ""), "Microsoft Visual Studio")
+        has_compiler, fix = studio.is_dir(), "install Visual Studio's Build Tools"
+    elif SYSTEM == "Darwin":
+        # Its c++ is there even without the tools, and only offers to install them.
+        has_compiler = run("xcode-select", "--print-path")
+        fix = "run `xcode-select --install`"
+    else:
+        has_compiler = any(map(shutil.which, ("c++", "g++", "clang++")))
+        fix = "install g++ or clang"
+    if not (has_compiler or shutil.which(os.environ.get("CXX", ""))):
+        return f"a C++ compiler ({fix})"
+    tools = {"cuda": ("nvcc", "the CUDA toolkit"), "vulkan": ("glslc", "the Vulkan SDK")}
+    if kind in tools and not shutil.which(tools[kind][0]):
+        return "{} on your PATH (install {})".format(*tools[kind])
+    return ""
+
+
+# llama.cpp
+
+PROBE = """
+import pathlib, sys
+try:
+    import llama_cpp
+    llama_cpp.llama_backend_init()
+except Exception as error:
+    sys.exit(str(error))
+files = str([path.name for path in pathlib.Path(llama_cpp.__file__).parent.glob("lib/*")])
+kinds = [kind for kind in ("cuda", "metal", "vulkan", "hip", "sycl") if f"ggml-{kind}" in files]
+print(llama_cpp.__version__, (kinds + ["cpu"])[0], llama_cpp.llama_supports_gpu_offload())
+"""
+
+
+@dataclass(frozen=True)
+class Build:
+    """A llama-cpp-python that loads."""
+
+    version: str
+    kind: str
+    sees_gpu: bool
+
+    @classmethod
+    def probe(cls, python: Path) -> Build:
+        version, kind, sees_gpu = output(python, "-I", "-c", PROBE).split()[-3:]
+        return cls(version, kind, sees_gpu == "True")
+
+    def __str__(self) -> str:
+        return f"the {self.kind} build of {LLAMA} {self.version}"
+
+
+@dataclass(frozen=True)
+class Llama:
+    """What `uv tool install` needs to take the chosen llama-cpp-python."""
+
+    flags: list[str]
+    variables: dict[str, str] = field(default_factory=dict)
+    feed: str = ""
+    is_new: bool = True
+
+
+class LlamaChooser:
+    """Tries each wheel in an environment of its own, so a bad one never replaces a good one."""
+
+    def __init__(self, uv: str, options: Options, scratch: Path) -> None:
+        self._uv = uv
+        self._options = options
+        self._scratch = scratch
+        project = (CLONE / "pyproject.toml").read_text("utf-8")
+        self._requirement = re.findall(rf'"({LLAMA} *[<>=~][^";]*)', project)[0]
+
+    def choose(self, tool_python: Path) -> Llama:
+        options = self._options
+        is_free = not (options.build or options.wheels)
+        if is_free and (installed := self._installed(tool_python)):
+            return self._newer(installed) or self._keep(installed, tool_python)
+        if options.build == "none" or (is_free and setting("endpoint")):
+            say("None is needed with an endpoint. For a model on this machine, use --build.")
+            return Llama(["--overrides", "-"], feed=f"{LLAMA}; sys_platform == 'never'")
+        kinds = [options.build] if options.build else suited_kinds()
+        say(f"Looking for a prebuilt {self._requirement} for {' or '.join(kinds)}.")
+        return self._prebuilt(self._requirement, kinds, options.build) or self._from_source(kinds)
+
+    def _installed(self, python: Path) -> Build | None:
+        is_in_range = ["pip", "install", "--dry-run", "--offline", "--no-deps", "--python", python]
+        try:
+            build = Build.probe(python)
+            output(self._uv, *is_in_range, self._requirement, f"{LLAMA}=={build.version}")
+        except (InstallError, OSError):
+            return None
+        return build
+
+    def _newer(self, installed: Build) -> Llama | None:
+        say(f"You have {installed}. Looking for a newer one.")
+        newer = f"{self._requirement},>{installed.version}"
+        return self._prebuilt(newer, [installed.kind], installed.kind, is_quiet=True)
+
+    def _keep(self, installed: Build, python: Path) -> Llama:
+        say("None was found, so it stays. For another kind, use --build.")
+        same = ["--with", f"{LLAMA}=={installed.version}", "--no-build-package", LLAMA]
+        return Llama([*same, "--python", str(python)], is_new=False)
+
+    def _prebuilt(
+        self, requirement: str, kinds: list[str], needed: str | None, *, is_quiet: bool = False
+    ) -> Llama | None:
+        if not run(self._uv, "venv", "--quiet", "--project", CLONE, self._scratch):
+            raise InstallError("uv found no Python for infilld. Install 3.11 or later.")
+        for name, flags, kind in self._sources(kinds):
+            try:
+                wheel = f"{LLAMA} @ {self._newest_wheel(requirement, flags)}"
+            except InstallError as error:
+                if flags and not is_quiet:
+                    say(f"{name} gave no wheel for this machine. {error}")
+                continue
+            if fault := self._fault_of(wheel, needed or kind, needs_gpu=not needed):
+                say(f"The wheel from {name} is of no use: {fault}")
+                continue
+            return Llama(["--with", wheel])
+        return None
+
+    def _sources(self, kinds: list[str]) -> Iterator[tuple[str, list[str], str]]:
+        """The name of each, uv's flags for it, and the kind of build that it must give."""
+        only = ["--no-index", "--find-links"]
+        if folder := self._options.wheels:
+            yield str(folder), [*only, folder.resolve().as_uri()], "cpu"
+            return
+        yield "uv's own indexes", [], "cpu"
+        for kind in kinds:
+            for name in index_folders(kind):
+                index = f"{self._options.wheel_index.rstrip('/')}/{name}"
+                yield index, [*only, f"{index}/{LLAMA}/"], kind
+
+    def _newest_wheel(self, requirement: str, flags: list[str]) -> str:
+        resolve = ["pip", "compile", "-", "--quiet", "--no-deps", "--only-binary", ":all:"]
+        as_lock = ["--format", "pylock.toml", "--python", self._scratch]
+        lock = output(self._uv, *resolve, *as_lock, *flags, feed=requirement)
+        return str(re.findall(r'\b(?:url|path) = "([^"]*\.whl[^"]*)"', lock)[0])
+
+    def _fault_of(self, wheel: str, kind: str, *, needs_gpu: bool) -> str:
+        say(f"Trying {wheel}")
+        add = [self._uv, "pip", "install", "--python", self._scratch]
+        if not run(*add, "--no-deps", wheel):
+            return "it cannot be downloaded or unpacked."
+        if not run(*add, "--quiet", wheel):
+            raise InstallError("uv cannot get the other packages. See its error above.")
+        try:
+            build = Build.probe(python_in(self._scratch))
+        except InstallError as error:
+            return f"it does not load on this machine. {error}"
+        if kind not in ("cpu", build.kind):
+            return f"it is a {build.kind} build, and not a {kind} one."
+        if needs_gpu and kind in ("cuda", "vulkan") and not build.sees_gpu:
+            return "it finds no GPU."
+        say(f"Taking {build}.")
+        return ""
+
+    def _from_source(self, kinds: list[str]) -> Llama:
+        cause = f"No prebuilt {LLAMA} could be used"
+        kind = next((kind for kind in kinds if not missing_for_build(kind)), None)
+        others = "Or use --wheels DIR, another --build, or --build none with an endpoint."
+        if kind is None:
+            lacking = missing_for_build(kinds[-1])
+            raise InstallError(f"{cause}, and a source build needs {lacking}. {others}")
+        say(f"{cause}, so it has to be built from source for {kind}, which takes some minutes.")
+        if not self._options.agrees("Build it?"):
+            raise InstallError(f"Nothing was installed. Run this again, and agree. {others}")
+        backend = "" if kind == "cpu" else f"-DGGML_{kind.upper()}=on"
+        arguments = f"{backend} {os.environ.get('CMAKE_ARGS', '')}".strip()
+        # uv would take an earlier build from its cache, whatever it was built for.
+        anew = ["--no-cache", "--reinstall-package", LLAMA, "--no-binary-package", LLAMA]
+        return Llama(anew, {"CMAKE_ARGS": arguments})
+
+
+# infilld
+
+
+def install_tool(uv: str, llama: Llama) -> Path:
+    infilld = Path(output(uv, "tool", "dir", "--bin"), f"infilld{EXE}")
+    is_upgrade = infilld.exists()
+    os.environ.update(llama.variables)
+    # The code may have changed without its version.
+    project = [f"infilld @ {CLONE.as_uri()}", "--reinstall-package", "infilld"]
+    if not run(uv, "tool", "install", *project, *llama.flags, feed=llama.feed):
+        raise InstallError("uv could not install infilld. See its error above.")
+    if is_upgrade and llama.is_new:
+        # A running engine holds the old llama.cpp.
+        run(infilld, "stop")
+    return infilld
+
+
+def offer_path(uv: str, infilld: Path, options: Options) -> None:
+    found = shutil.which("infilld")
+    if found and infilld.samefile(found):
+        return
+    if found:
+        say(f"Your PATH finds {found} before {infilld}. Remove the first.")
+        return
+    is_users_own = "UV_TOOL_BIN_DIR" in os.environ or "UV_NO_MODIFY_PATH" in os.environ
+    question = f"Add {infilld.parent} to the PATH in your shell's start-up files?"
+    if is_users_own or not (options.agrees(question) and run(uv, "tool", "update-shell")):
+        say(f"Add {infilld.parent} to your PATH, to run infilld by its name.")
+
+
+def check(infilld: Path, options: Options) -> bool:
+    heading("Checking with `infilld doctor`")
+    if options.build == "none" and not setting("endpoint"):
+        say("Set `endpoint` as docs/team-server.md says, and then run `infilld doctor`.")
+        return True
+    model = missing_model(infilld)
+    if model and not options.agrees(f"Download the model {model}?"):
+        say("The check needs it. Your editor, or `infilld doctor`, will download it.")
+        return True
+    if not run(infilld, "doctor"):
+        say("\ninfilld is installed. Fix what failed above, and run `infilld doctor` again.")
+        return False
+    say("\ninfilld is ready. Start your editor anew, type, and press Tab.")
+    return True
+
+
+def missing_model(infilld: Path) -> str:
+    """The one that `doctor` would download."""
+    model = setting("model") or "auto"
+    if setting("endpoint"):
+        return ""
+    for row in output(infilld, "models").splitlines():
+        name, gigabytes, *notes = row.split()
+        if model.lower() in (name, notes[-1]) and "downloaded" not in row:
+            return f"{name} ({gigabytes} GB)"
+    return f"{model}, unless you have it" if model.startswith("hf:") else ""
+
+
+# The editors
+
+VS_CODES = [
+    "code",
+    "code-insiders",
+    "codium",
+    "code-server",
+    "/Applications/Visual Studio Code.app/Contents/Resources/app/bin/code",
+]
+
+NEOVIM_MARK = "-- infilld's install.py writes this file anew each time."
+# Unlike a package, it also loads where a plugin manager has reset 'packpath'.
+NEOVIM_LOADER = """{mark}
+if not vim.g.loaded_infilld then
+  local plugin = vim.fn.stdpath("data") .. "/site/pack/infilld/start/infilld"
+  vim.opt.runtimepath:append(plugin)
+  dofile(plugin .. "/plugin/infilld.lua")
+end
+if vim.lsp.config and vim.deep_equal(vim.lsp.config.infilld.cmd, {{ "infilld", "serve" }}) then
+  vim.lsp.config("infilld", {{ cmd = {{ [==[{infilld}]==], "serve" }} }})
+end
+"""
+
+
+def set_up_editors(infilld: Path, options: Options) -> bool:
+    """Whether all went well. One editor's failure does not keep the others from being set up."""
+    editors = [(set_up_neovim, "Neovim", ["nvim"]), (set_up_vs_code, "VS Code", VS_CODES)]
+    went_well, has_editor = True, False
+    for set_up, name, commands in editors:
+        programs = [*{Path(p).resolve(): p for p in map(shutil.which, commands) if p}.values()]
+        if programs:
+            heading(name)
+            has_editor = True
+            try:
+                set_up(programs, infilld, options)
+            except (InstallError, OSError) as error:
+                say(f"{name} is not set up. {error}")
+                went_well = False
+    if not has_editor:
+        say("Neither Neovim nor VS Code was found. For others, see docs/other-editors.md.")
+    return went_well
+
+
+def set_up_neovim(programs: list[str], infilld: Path, options: Options) -> None:
+    """Adds two things to Neovim's data folder, and leaves its configuration alone."""
+    (nvim,) = programs
+    if version_in(r"NVIM v(\d+)\.(\d+)", nvim, "--version") < (0, 12):
+        say(f"Skipped, since {nvim} is older than 0.12. Upgrade it, and run this again.")
+        return
+    ask = "lua io.stdout:write(vim.fn.stdpath('data'))"
+    site = Path(output(nvim, "--clean", "--headless", "-c", ask, "-c", "quit"), "site")
+    loader, plugin = site / "plugin" / "infilld.lua", site / "pack/infilld/start/infilld"
+    is_ours = loader.is_file() and loader.read_bytes().startswith(NEOVIM_MARK.encode())
+    is_users_copy = plugin.is_symlink() or (plugin / ".git").exists()
+    if is_users_copy or (not is_ours and (os.path.lexists(loader) or plugin.exists())):
+        say(f"Skipped, since you have put the plugin in {site} yourself.")
+    elif is_ours or options.agrees(f"Add the plugin to {site}?"):
+        loader.parent.mkdir(parents=True, exist_ok=True)
+        loader.write_text(NEOVIM_LOADER.format(mark=NEOVIM_MARK, infilld=infilld), "utf-8")
+        if plugin.exists():
+            shutil.rmtree(plugin)
+        shutil.copytree(CLONE / "editors" / "nvim", plugin)
+        say(f"The plugin is in {plugin}.")
+
+
+def set_up_vs_code(programs: list[str], infilld: Path, options: Options) -> None:
+    npm = shutil.which("npm")
+    if not npm or version_in(r"v(\d+)", "node", "--version") < (20,):
+        say("Skipped, since building the extension needs npm and Node 20 or later.")
+        say("Install them from https://nodejs.org, and run this again.")
+        return
+    chosen = [each for each in programs if options.agrees(f"Install the extension in {each}?")]
+    if not chosen:
+        return
+    with tempfile.TemporaryDirectory() as scratch:
+        built = shutil.ignore_patterns("node_modules", "dist", "*.vsix")
+        copy = Path(shutil.copytree(CLONE / "editors/vscode", Path(scratch, "copy"), ignore=built))
+        for step in (["install", "--include=dev", "--no-audit", "--no-fund"], ["run", "package"]):
+            if not run(npm, *step, cwd=copy):
+                raise InstallError("npm could not build the extension. See its error above.")
+        add = ["--install-extension", copy / "infilld.vsix", "--force"]
+        refusing = [each for each in chosen if not run(each, *add)]
+    if refusing:
+        raise InstallError(f"{' and '.join(refusing)} refused the extension. See the error above.")
+    if not shutil.which("infilld"):
+        say(f"If VS Code cannot find infilld, set infilld.server.path to {infilld}.")
+
+
+if __name__ == "__main__":
+    sys.exit(main())
