@@ -1,10 +1,10 @@
 /** The LSP conversation with one server process. */
 
 import type { ChildProcess } from "node:child_process";
-import type * as vscode from "vscode";
+import { type LogOutputChannel, Uri } from "vscode";
 import * as lsp from "vscode-languageclient/node";
 import { placeCaret } from "./carets";
-import { SERVED } from "./documents";
+import { SERVED, uriForServer } from "./documents";
 import { NextEdits } from "./nextEdit/nextEdits";
 import type { Pause } from "./pause";
 import { didChangeStatus, PLACE_CARET, type Status } from "./protocol";
@@ -12,7 +12,7 @@ import { type Settings, serverSettings } from "./settings";
 import { Suggestions } from "./suggestions";
 
 export interface Host {
-  log: vscode.LogOutputChannel;
+  log: LogOutputChannel;
   pause: Pause;
   report(status: Status): void;
   notify(notice: lsp.ShowMessageParams): void;
@@ -29,6 +29,7 @@ export class Client extends lsp.LanguageClient {
   ) {
     super("infilld", "infilld", async () => child, {
       documentSelector: SERVED,
+      uriConverters: { code2Protocol: uriForServer, protocol2Code: (uri) => Uri.parse(uri) },
       outputChannel: host.log,
       // A snippet places the caret before the next keystroke; a command comes too late.
       initializationOptions: { caret: "snippet", ...initialSettings },

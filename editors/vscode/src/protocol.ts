@@ -55,6 +55,15 @@ export interface InlineEdit {
   command?: Command;
 }
 
+export interface Member {
+  name: string;
+  detail?: string;
+}
+
+export interface Finding extends TextDocumentPositionParams {
+  definedIn: string[];
+}
+
 export const PLACE_CARET = "infilld.placeCaret";
 
 export const statusRequest = new RequestType0<Status, void>("infilld/status");
@@ -72,6 +81,12 @@ export const didUpdateSuggestion = new NotificationType<SuggestionUpdate>(
 );
 export const didChangePause = new NotificationType<Paused>("infilld/didChangePause");
 export const didFocus = new NotificationType<TextDocumentPositionParams>("infilld/didFocus");
+export const didFindMembers = new NotificationType<
+  Finding & { members: Member[]; isIncomplete: boolean }
+>("infilld/didFindMembers");
+export const didFindSignature = new NotificationType<Finding & { label: string }>(
+  "infilld/didFindSignature",
+);
 export const didShowInlineEdit = new NotificationType<{ item: InlineEdit }>(
   "textDocument/didShowInlineEdit",
 );

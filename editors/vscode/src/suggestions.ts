@@ -3,7 +3,9 @@
 import { isDeepStrictEqual } from "node:util";
 import * as vscode from "vscode";
 import * as lsp from "vscode-languageclient/node";
+import { isMessageBox } from "./documents";
 import { fitted, indentationOf } from "./items";
+import { Findings } from "./languageServer/findings";
 import type { Pause } from "./pause";
 import { didUpdateSuggestion, type SuggestionUpdate } from "./protocol";
 import { RefreshableProvider } from "./refreshableProvider";
@@ -22,12 +24,14 @@ export class Suggestions implements lsp.StaticFeature {
   private provider: RefreshableProvider | undefined;
   private listeners: vscode.Disposable | undefined;
   private isRefreshing = false;
+  private readonly findings: Findings;
 
   constructor(
     private readonly client: lsp.LanguageClient,
     private readonly pause: Pause,
     private readonly onFailure: (error: unknown) => void,
   ) {
+    this.findings = new Findings(client);
     client.onNotification(didUpdateSuggestion, (update) => this.follow(update));
   }
 
@@ -46,7 +50,10 @@ export class Suggestions implements lsp.StaticFeature {
   }
 
   initialize(): void {
-    const dismissIfLeft = () => this.newest && !isAtCaret(this.newest) && this.dismiss();
+    const dismissIfLeft = () => {
+      const { newest } = this;
+      if (newest && (isMessageBox(newest.document) || !isAtCaret(newest))) this.dismiss();
+    };
     this.provider = new RefreshableProvider((...question) => this.provide(...question));
     this.listeners = vscode.Disposable.from(
       vscode.window.onDidChangeTextEditorSelection(dismissIfLeft),
@@ -73,6 +80,7 @@ export class Suggestions implements lsp.StaticFeature {
     const { code2ProtocolConverter, protocol2CodeConverter } = this.client;
     const params = code2ProtocolConverter.asInlineCompletionParams(document, position, context);
     const request: Request = { document, version: document.version, params, state: "sent" };
+    if (!this.pause.covers(document.languageId)) this.findings.follow(document, position);
     const items = this.refreshed(request) ?? (await this.send(request, token));
     if (document.version !== request.version) return [];
     return protocol2CodeConverter.asInlineCompletionResult(
@@ -89,6 +97,7 @@ export class Suggestions implements lsp.StaticFeature {
       newest.version === request.version &&
       isDeepStrictEqual(selectedEntry(newest), selectedEntry(request));
     if (!(this.isRefreshing && isRepeat && isAutomatic(request))) return undefined;
+    if (!isSamePosition(newest.params.position, request.params.position)) this.dismiss();
     return newest.state === "dismissed" ? [] : newest.update;
   }
 
@@ -164,6 +173,7 @@ function isPartlyAccepted(earlier: Request, { document, params }: Request): bool
 }
 
 function isAtCaret({ document, version, params }: Request): boolean {
+  if (isMessageBox(document)) return document.version === version;
   const editor = vscode.window.activeTextEditor;
   return (
     editor?.document === document &&

@@ -2,6 +2,7 @@
 local documents = require("infilld.documents")
 local focus = require("infilld.focus")
 local keys = require("infilld.keys")
+local language_server = require("infilld.language_server")
 local menu = require("infilld.menu")
 local next_edit = require("infilld.next_edit")
 local offer = require("infilld.offer")
@@ -46,6 +47,8 @@ function server.on_start()
   pause.tell_server()
   documents.open_all()
   focus.report()
+  language_server.forget()
+  language_server.update()
   offer.withdraw()
   next_edit.withdraw()
 end
@@ -73,9 +76,11 @@ end
 
 on({ "BufEnter", "BufFilePost", "FileType", "VimEnter" }, buffer_entered)
 on({ "TextChangedI", "TextChangedP", "CursorMovedI" }, offer.update)
+on({ "TextChangedI", "TextChangedP", "CursorMovedI" }, language_server.update)
 on({ "CursorMoved", "CursorMovedI" }, focus.caret_moved)
 -- These fire before the mode or the menu has settled. InsertLeave would miss CTRL-C.
 on({ "ModeChanged" }, vim.schedule_wrap(offer.update), { "i*:*", "*:i*" })
+on({ "ModeChanged" }, vim.schedule_wrap(language_server.update), { "i*:*", "*:i*" })
 on({ "CompleteChanged", "CompleteDone" }, vim.schedule_wrap(offer.update))
 -- nvim-cmp has no event for a selection. This one follows every key and every callback.
 on({ "SafeState" }, function()
