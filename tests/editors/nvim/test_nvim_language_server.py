@@ -32,12 +32,9 @@ end
 local function notify(method, params)
   table.insert(cancelled, method == "$/cancelRequest" and params.id or nil)
 end
-vim.lsp.start({
-  name = "own",
-  cmd = function()
-    return { request = request, notify = notify, is_closing = function() end, terminate = function() end }
-  end,
-})
+local function nothing() end
+local rpc = { request = request, notify = notify, is_closing = nothing, terminate = nothing }
+vim.lsp.start({ name = "own", cmd = function() return rpc end })
 """
 
 
