@@ -54,12 +54,19 @@ class Server:
 
     def _receive(self, body: bytes) -> None:
         self._connection.receive(body)
-        if self._client and not self._session:
-            # Only now, so that the reply to `initialize` waits for none of its imports.
-            from lsp.session import Session
+        if self._client and not (self._session or self._exit_code.done()):
+            try:
+                self._start_session(self._client)
+            except ImportError as error:
+                log.error("Cannot load %s (%s). Run install.py again.", error.name, error)
+                self._exit()
 
-            encoding = encoding_for(self._client.capabilities)
-            self._session = Session(self._connection, self._client, encoding, self._start_service)
+    def _start_session(self, client: types.InitializeParams) -> None:
+        # Only now, so that the reply to `initialize` waits for none of its imports.
+        from lsp.session import Session
+
+        encoding = encoding_for(client.capabilities)
+        self._session = Session(self._connection, client, encoding, self._start_service)
 
     def _initialize(self, params: types.InitializeParams) -> types.InitializeResult:
         self._client = params

@@ -1,3 +1,4 @@
+import sys
 from pathlib import Path
 
 from infilld import __version__
@@ -5,6 +6,8 @@ from infilld.flags import Flags
 from lsp.rpc.transport import claim_stdio
 from lsp.server import Server
 from lsp.service import Listener, Service
+
+_IS_WINDOWS = sys.platform == "win32"
 
 
 async def serve(flags: Flags) -> int:
@@ -20,4 +23,7 @@ async def serve(flags: Flags) -> int:
         return LiveService(flags, folder, initialization, listener)
 
     incoming, outgoing = claim_stdio()
+    if _IS_WINDOWS:
+        # It is known to hang there behind a blocked read, and its C runtime has a stdin of its own.
+        import numpy  # noqa: F401
     return await Server(outgoing, start_service, __version__).run(incoming)

@@ -36,6 +36,9 @@ def claim_stdio() -> tuple[BufferedReader, BinaryIO]:
     sys.stdout.flush()
     incoming, outgoing = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)
+    # On Windows, a library that looks at stdin as it loads would wait for our own read to end.
+    with open(os.devnull, "rb") as nothing:  # noqa: PTH123
+        os.dup2(nothing.fileno(), 0)
     return incoming, outgoing
 
 
