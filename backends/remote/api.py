@@ -1,12 +1,13 @@
 """What the backend needs of each kind of server."""
 
+import asyncio
 from abc import ABC, abstractmethod
-from collections.abc import AsyncGenerator
-from contextlib import aclosing
+from collections.abc import AsyncGenerator, AsyncIterator
+from contextlib import aclosing, suppress
 from dataclasses import dataclass
 from typing import ClassVar, Literal, Self
 
-from backends.interface import Finish, Usage
+from backends.interface import BackendError, Finish, Usage
 from backends.remote.discovery import ModelCard
 from backends.remote.faults import cut_off
 from backends.remote.http_client import HttpClient
@@ -15,6 +16,10 @@ from backends.tokens import TokenEncoder
 
 # How many of the likeliest tokens are asked for at each step. OpenAI's API allows no more.
 TOP_LOGPROBS = 5
+# In characters. A longer text stands for several.
+_LONGEST_TOKEN = 256
+# The wait for the usage, which follows the end. Some servers then leave the connection open.
+_USAGE_S = 0.5
 
 
 @dataclass(frozen=True)
@@ -24,6 +29,8 @@ class CompletionParams:
     stops: tuple[str, ...] = ()
     # What the answer must start with.
     forced: str = ""
+    # For a server that builds the FIM prompt itself.
+    suffix: str = ""
 
 
 @dataclass(frozen=True)
@@ -47,6 +54,8 @@ class ServerApi(ABC):
     window: int
     # Whether the model retypes the prompt's last word unasked or is made to, in the order tried.
     healings: ClassVar[tuple[Literal["checked", "forced"], ...]] = ("checked",)
+    # Whether each prompt is paid for, so that none is sent just to fill a cache.
+    is_metered: ClassVar[bool] = False
 
     @classmethod
     @abstractmethod
@@ -56,11 +65,30 @@ class ServerApi(ABC):
     def _stream(self, params: CompletionParams) -> AsyncGenerator[ServerEvent, None]: ...
 
     async def complete(self, params: CompletionParams) -> AsyncGenerator[ServerEvent, None]:
-        """The greedy continuation. Any `Usage` is the server's own count."""
-        is_finished = False
+        """The greedy continuation, with one `Finish`. Any `Usage` is the server's own count."""
+        left = params.max_tokens
         async with aclosing(self._stream(params)) as events:
             async for event in events:
-                is_finished |= isinstance(event, Finish)
+                if isinstance(event, ServerToken):
+                    left -= 1 + len(event.text) // _LONGEST_TOKEN
+                if left < 0:
+                    event = Finish("length")
+                if isinstance(event, Finish):
+                    break
                 yield event
-        if not is_finished:
-            raise cut_off(self.http.endpoint)
+            else:
+                raise cut_off(self.http.endpoint)
+            usage = await _last_usage(events)
+        if usage:
+            yield usage
+        yield event
+
+
+async def _last_usage(events: AsyncIterator[ServerEvent]) -> Usage | None:
+    """Reading on to the end also keeps the connection. The answer is whole, whatever comes."""
+    usage = None
+    with suppress(TimeoutError, BackendError):
+        async with asyncio.timeout(_USAGE_S):
+            async for event in events:
+                usage = event if isinstance(event, Usage) else usage
+    return usage

@@ -6,6 +6,7 @@ from collections import deque
 from collections.abc import AsyncGenerator, AsyncIterator, Awaitable, Callable, Sequence
 from contextlib import aclosing, asynccontextmanager, suppress
 from dataclasses import dataclass, field
+from functools import partial
 from urllib.parse import urlsplit
 
 from backends.interface import (
@@ -23,6 +24,7 @@ from backends.interface import (
 from backends.on_demand import Backoff, OnDemand
 from backends.remote import discovery, generation
 from backends.remote.api import ServerApi
+from backends.remote.apis.fim import Fim
 from backends.remote.apis.llama_server import LlamaServer
 from backends.remote.apis.ollama import Ollama
 from backends.remote.apis.openai import OpenAi
@@ -37,6 +39,7 @@ _CONNECTORS: dict[Api, Callable[[HttpClient, ModelCard], Awaitable[ServerApi]]] 
     "vllm": Vllm.connect,
     "ollama": Ollama.connect,
     "openai": OpenAi.connect,
+    "fim": Fim.connect,
 }
 
 _FIRST_PAUSE_S, _LONGEST_PAUSE_S = 1.0, 30.0
@@ -88,7 +91,8 @@ class RemoteBackend(OnDemand[_Served]):
                         yield event
                 return
             # Only a prompt that the server lacks, which the next keystroke would send anyway.
-            if request.cache_key not in served.cache_keys:
+            is_wanted = not (request.background and served.api.is_metered)
+            if is_wanted and request.cache_key not in served.cache_keys:
                 await asyncio.sleep(_SETTLED_S if request.background else 0)
                 usage = await generation.prefill(served.api, request)
                 served.cache_keys.append(request.cache_key)
@@ -117,7 +121,9 @@ class RemoteBackend(OnDemand[_Served]):
         try:
             card = await discovery.chosen_card(self._http)
             if self._served is None or self._served.card != card:
-                self._served = await self._connect(card)
+                names = await discovery.apis_of(self._http, card)
+                tries = (partial(self._connect, card, name) for name in names)
+                self._served = await discovery.first_answer(tries)
         except ServerError as error:
             raise await self._explained(error) from None
         self._trusted_until = time.monotonic() + _TRUSTED_S
@@ -126,8 +132,7 @@ class RemoteBackend(OnDemand[_Served]):
             self._report(BackendStatus("ready", info=self._served.info))
         return self._served
 
-    async def _connect(self, card: ModelCard) -> _Served:
-        name = await discovery.api_of(self._http, card)
+    async def _connect(self, card: ModelCard, name: Api) -> _Served:
         api = await _CONNECTORS[name](self._http, card)
         info = ModelInfo(
             backend=name,

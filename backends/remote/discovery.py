@@ -1,21 +1,35 @@
 """Which API a server has, and which of its models is meant."""
 
+from collections.abc import Awaitable, Callable, Iterable
+from functools import partial
 from pathlib import PurePath
+from typing import Annotated, TypeVar
 
-from pydantic import BaseModel
+from pydantic import AliasChoices, AliasPath, BaseModel, Field, RootModel
 
-from backends.remote.endpoint import Api, Endpoint
+from backends.interface import BackendError
+from backends.remote.endpoint import Api, Endpoint, ServedFormat
 from backends.remote.faults import (
     MalformedResponseError,
+    NoAnswerError,
     NotFoundError,
-    RefusedError,
     ServerError,
     TurnedAwayError,
     quoted,
 )
-from backends.remote.http_client import HttpClient
+from backends.remote.http_client import IF_READABLE, HttpClient
 
-_API_BY_OWNER: dict[str, Api] = {"llamacpp": "llama-server", "vllm": "vllm"}
+T = TypeVar("T")
+
+# How gateways answer for a route that they do not pass.
+ABSENT = (NotFoundError, MalformedResponseError, TurnedAwayError)
+
+# In the order tried. A gateway may pass only OpenAI's routes.
+_APIS_BY_OWNER: dict[str | None, tuple[Api, ...]] = {
+    "llamacpp": ("llama-server", "openai"),
+    "vllm": ("vllm", "openai"),
+    "llama-swap": ("openai",),
+}
 
 
 class ModelCard(BaseModel):
@@ -23,13 +37,23 @@ class ModelCard(BaseModel):
 
     id: str
     owned_by: str | None = None
-    aliases: list[str] = []
+    aliases: Annotated[list[str] | None, IF_READABLE] = Field(
+        default=None,
+        validation_alias=AliasChoices("aliases", AliasPath("meta", "llamaswap", "aliases")),
+    )
     # vLLM's: what was loaded, whatever name it is served under.
     root: str | None = None
     # llama-server's: the sizes of the model, its vocabulary and its window.
     meta: object = None
     max_model_len: int | None = None
     context_length: int | None = None
+    max_context_length: Annotated[int | None, IF_READABLE] = None
+    max_input_tokens: Annotated[int | None, IF_READABLE] = None
+
+    @property
+    def window(self) -> int | None:
+        told = self.max_model_len or self.context_length
+        return told or self.max_context_length or self.max_input_tokens
 
     @property
     def identity(self) -> str:
@@ -38,7 +62,7 @@ class ModelCard(BaseModel):
     def is_called(self, name: str) -> bool:
         # The settings have made a path of any name that looks like a file's.
         path = PurePath(name).as_posix()
-        names = (self.id, self.id.removesuffix(":latest"), *self.aliases)
+        names = (self.id, self.id.removesuffix(":latest"), *(self.aliases or ()))
         return name in names or (PurePath(name).is_absolute() and path.endswith(f"/{self.id}"))
 
 
@@ -50,22 +74,48 @@ class _OllamaVersion(BaseModel):
     version: str
 
 
+async def first_answer(
+    tries: Iterable[Callable[[], Awaitable[T]]],
+    passed_over: tuple[type[BackendError], ...] = ABSENT,
+) -> T:
+    """If all fail, a route that exists has the most to tell."""
+    errors: list[BackendError] = []
+    for each in tries:
+        try:
+            return await each()
+        except NoAnswerError:
+            raise
+        except passed_over as error:
+            errors.append(error)
+    raise min(errors, key=lambda error: isinstance(error, NotFoundError))
+
+
 async def served(http: HttpClient) -> list[ModelCard]:
-    return (await http.ask("/v1/models", _Cards)).data or []
+    return await first_answer((partial(_served_at, http, b) for b in http.bases), (BackendError,))
+
+
+async def _served_at(http: HttpClient, base: str) -> list[ModelCard]:
+    cards = (await http.ask(f"{base}/models", RootModel[_Cards | list[ModelCard]])).root
+    http.bases = sorted(http.bases, key=lambda each: each != base)
+    return cards if isinstance(cards, list) else cards.data or []
 
 
 async def chosen_card(http: HttpClient) -> ModelCard:
     endpoint = http.endpoint
     try:
         cards = await served(http)
-    except NotFoundError:
-        if endpoint.model and endpoint.api == "openai":
+    except ABSENT as error:
+        if endpoint.model:
             return ModelCard(id=endpoint.model)
+        if isinstance(error, NotFoundError):
+            message = f"{endpoint.root} lists no models. Check endpoint, or set model."
+            raise ServerError(message, setting="endpoint") from None
         raise
     if endpoint.model:
-        fitting = [card for card in cards if card.is_called(endpoint.model)][:1]
+        called = (card for card in cards if card.is_called(endpoint.model))
+        fitting = sorted(called, key=lambda card: card.id != endpoint.model)[:1]
     elif len(fitting := cards) > 1:
-        fitting = [c for c in cards if any(each.suits(c.identity) for each in endpoint.formats)]
+        fitting = [card for card in cards if _is_coder(card, endpoint)]
     if len(fitting) == 1:
         return fitting[0]
     if not cards:
@@ -76,17 +126,43 @@ async def chosen_card(http: HttpClient) -> ModelCard:
 
 
 def listed(cards: list[ModelCard], endpoint: Endpoint) -> str:
-    return ", ".join(quoted(card.id, endpoint) for card in cards[:20]) or "none"
+    likeliest = sorted(cards, key=lambda card: not _is_coder(card, endpoint))[:20]
+    return ", ".join(quoted(card.id, endpoint) for card in likeliest) or "none"
 
 
-async def api_of(http: HttpClient, card: ModelCard) -> Api:
+def _is_coder(card: ModelCard, endpoint: Endpoint) -> bool:
+    return any(each.suits(card.identity) for each in endpoint.formats)
+
+
+def required_format(card: ModelCard, endpoint: Endpoint) -> ServedFormat:
+    if form := endpoint.format_of(card.identity):
+        return form
+    raise ServerError(
+        f"{endpoint.root} does not tell the FIM format of {quoted(card.id, endpoint)}."
+        f" Set fim_format to one of: {', '.join(each.name for each in endpoint.formats)}.",
+        setting="fim_format",
+    )
+
+
+async def apis_of(http: HttpClient, card: ModelCard) -> tuple[Api, ...]:
+    """Those that the server may have, the best first."""
     if http.endpoint.api != "auto":
-        return http.endpoint.api
-    if card.owned_by in _API_BY_OWNER:
-        return _API_BY_OWNER[card.owned_by]
+        return (http.endpoint.api,)
+    if card.owned_by in _APIS_BY_OWNER:
+        return _APIS_BY_OWNER[card.owned_by]
+    if await _has_ollamas_version(http):
+        # Ollama's OpenAI-style route would wrap the prompt in the model's template.
+        return ("ollama",) if card.owned_by == "library" else ("ollama", "openai")
+    if card.owned_by == "deepseek" and not http.endpoint.format_of(card.identity):
+        return ("fim",)
+    return ("openai", "fim") if card.owned_by in ("mistralai", None) else ("openai",)
+
+
+async def _has_ollamas_version(http: HttpClient) -> bool:
     try:
         await http.ask("/api/version", _OllamaVersion)
-    except (NotFoundError, RefusedError, MalformedResponseError, TurnedAwayError):
-        return "openai"
-    # Its OpenAI-style route would wrap the prompt in the model's template.
-    return "ollama"
+    except NoAnswerError:
+        raise
+    except BackendError:
+        return False
+    return True

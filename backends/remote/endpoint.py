@@ -4,7 +4,10 @@ import re
 from dataclasses import dataclass, field
 from typing import Literal
 
-Api = Literal["auto", "llama-server", "vllm", "ollama", "openai"]
+Api = Literal["auto", "llama-server", "vllm", "ollama", "openai", "fim"]
+
+# Manuals often give a route's whole URL.
+_ROUTE = re.compile(r"/fim/completions$|(?:(?<=/v1)|(?<=/beta))/completions$")
 
 
 @dataclass(frozen=True)
@@ -15,6 +18,11 @@ class ServedFormat:
     # A regular expression for the names of models that have it.
     model_names: str
     markers: tuple[str, ...]
+    # Those of the frame, in its order, and those that set other files apart.
+    frame_markers: tuple[str, ...]
+    file_markers: tuple[str, ...]
+    before_prefix: str
+    before_suffix: str
 
     def suits(self, model_name: str) -> bool:
         return bool(re.search(self.model_names, model_name, re.IGNORECASE))
@@ -35,7 +43,22 @@ class Endpoint:
 
     @property
     def root(self) -> str:
-        return self.url.rstrip("/").removesuffix("/v1")
+        return self._base_url.removesuffix("/v1")
+
+    @property
+    def bases(self) -> list[str]:
+        """Where under the root OpenAI's routes may be."""
+        return ["/v1"] if self._base_url.endswith("/v1") else ["/v1", ""]
+
+    @property
+    def _base_url(self) -> str:
+        return _ROUTE.sub("", self.url.rstrip("/"))
+
+    def format_of(self, model_name: str) -> ServedFormat | None:
+        """For a server that shows no vocabulary."""
+        if self.fim_format:
+            return next(each for each in self.formats if each.name == self.fim_format)
+        return next((each for each in self.formats if each.suits(model_name)), None)
 
     @property
     def known_markers(self) -> list[str]:

@@ -1,10 +1,10 @@
 """One request on any server: heal, stream, stop."""
 
 from collections.abc import AsyncGenerator
-from contextlib import aclosing, suppress
+from contextlib import aclosing
 from dataclasses import replace
 
-from backends.interface import Event, Finish, Request, Usage
+from backends.interface import Event, Finish, Piece, Request, Usage
 from backends.remote.api import CompletionParams, ServerApi, ServerToken
 from backends.remote.faults import RefusedError
 from backends.remote.healing import DisagreementError, Retyping, last_word
@@ -17,13 +17,20 @@ async def generate(api: ServerApi, request: Request) -> AsyncGenerator[Event, No
     word = last_word(request.typed.text)
     tries = [(word, healing == "forced") for healing in api.healings if word]
     for retyped, is_forced in (*tries, ("", False)):
-        # A server may have been built without the means to force an answer.
-        passed_over = (DisagreementError, RefusedError) if is_forced else (DisagreementError,)
-        with suppress(*passed_over):
+        has_piece = False
+        try:
             async with aclosing(_try(api, request, retyped, is_forced=is_forced)) as events:
                 async for event in events:
+                    has_piece |= isinstance(event, Piece)
                     yield event
-            return
+        except DisagreementError:
+            continue
+        except RefusedError:
+            # A server may have been built without the means to force an answer.
+            if is_forced and not has_piece:
+                continue
+            raise
+        return
 
 
 async def prefill(api: ServerApi, request: Request) -> Usage | None:
@@ -47,7 +54,6 @@ async def _try(
                 case Usage():
                     yield event
                 case Finish():
-                    # Reading on to the end gets the usage, and keeps the connection.
                     finish = event
                 case ServerToken(text=""):
                     break
@@ -69,11 +75,14 @@ async def _params(api: ServerApi, request: Request, word: str) -> tuple[Completi
     """For the prompt without `word`, and that prompt's length in tokens."""
     typed = replace(request.typed, text=request.typed.text.removesuffix(word))
     encoded = await api.encoder.encode(replace(request, typed=typed))
-    prompt, length = (
-        (encoded.tokens, len(encoded.tokens)) if isinstance(encoded, TokenPrompt) else encoded
+    prompt, length, suffix = (
+        (encoded.tokens, len(encoded.tokens), "")
+        if isinstance(encoded, TokenPrompt)
+        else (encoded.text, encoded.length, encoded.suffix)
     )
     if length >= api.window:
         raise prompt_too_long(api.window)
     # Retyping takes at most a token for each byte.
     wanted = request.max_tokens + len(word.encode(errors="replace"))
-    return CompletionParams(prompt, min(wanted, api.window - length), request.stops), length
+    most = min(wanted, api.window - length)
+    return CompletionParams(prompt, most, request.stops, suffix=suffix), length

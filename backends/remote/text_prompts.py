@@ -1,6 +1,7 @@
 """Prompts as text, for servers that take nothing else. A user's markers are broken in two."""
 
 from collections.abc import Callable, Collection, Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 
 from backends.interface import Marker, Rendering, Request, Text
@@ -9,6 +10,15 @@ from backends.tokens import split_at
 
 # A zero-width space. The model may copy it from the prompt.
 BREAKER = "\u200b"
+
+
+@dataclass(frozen=True)
+class TextPrompt:
+    text: str
+    # An estimate, in tokens.
+    length: int
+    # For a server that takes it apart from the text.
+    suffix: str = ""
 
 
 class TextEncoder:
@@ -21,11 +31,10 @@ class TextEncoder:
     async def count(self, texts: Sequence[str]) -> list[int]:
         return [self._count(text) for text in texts]
 
-    async def encode(self, request: Request) -> tuple[str, int]:
-        """The text, and about how many tokens it has."""
+    async def encode(self, request: Request) -> TextPrompt:
         rendering = await self.render(request)
         length = sum(1 if isinstance(p, Marker) else self._count(p) for p in rendering.parts)
-        return rendering.marked("{}"), length
+        return TextPrompt(rendering.marked("{}"), length)
 
     async def render(self, request: Request) -> Rendering:
         parts: list[Marker | str] = []

@@ -11,7 +11,7 @@ import httpx
 import truststore
 
 from backends.remote.endpoint import Endpoint
-from backends.remote.faults import ServerError
+from backends.remote.faults import CHECK_PROXY, ServerError
 
 # For a load balancer, which should keep an editor on the replica that has its prompts cached.
 SESSION_HEADER = "X-Infilld-Session"
@@ -37,10 +37,11 @@ def client_for(endpoint: Endpoint) -> httpx.AsyncClient:
             timeout=httpx.Timeout(None, connect=_CONNECT_S),
             limits=httpx.Limits(max_keepalive_connections=8, keepalive_expiry=_KEEP_ALIVE_S),
         )
-    except (ValueError, ImportError, httpx.InvalidURL) as error:
+    except (ValueError, httpx.InvalidURL) as error:
         # The reason is left out, since a proxy's address may hold a password.
         raise ServerError(
-            f"Cannot use {endpoint.root}. Check endpoint, HTTP_PROXY, HTTPS_PROXY and ALL_PROXY.",
+            f"Cannot use {endpoint.root} or its proxy, whose URL must start with http://, https://"
+            f" or socks5://. {CHECK_PROXY}",
             setting="endpoint",
         ) from error
 

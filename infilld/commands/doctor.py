@@ -8,9 +8,10 @@ from pathlib import Path
 from backends.interface import Backend, BackendError
 from backends.local.gpu import advice
 from backends.local.gpu.survey import build_kind
-from backends.remote.probe import probe
+from backends.remote.probe import probe, reads_suffix
 from completion.policy.reading import ReadPolicy
-from completion.prompt.formats import FimFormat, format_of
+from completion.prompt.formats import SUFFIX, FimFormat, format_of
+from completion.prompt.served import marker_before
 from completion.service import CompletionService
 from completion.text.cursor import CursorContext
 from completion.workspace.roots import root_of
@@ -99,6 +100,13 @@ async def _check_prompts(findings: _Findings, backend: Backend, fim_format: FimF
         findings.fail("prompt", with_flag_hint(str(error), error.setting))
 
 
+async def _check_suffix(findings: _Findings, backend: Backend, fim_format: FimFormat) -> None:
+    if await reads_suffix(backend, marker_before(SUFFIX, fim_format)):
+        findings.ok("prompt", "The server reads the suffix.")
+    else:
+        findings.warn("prompt", "The server does not seem to read the suffix. Try api = openai.")
+
+
 async def _check_model(findings: _Findings, resolved: Resolved, flags: Flags) -> None:
     backend = BackendChoice.of(resolved.settings, flags).open(show_download)
     options = replace(options_of(resolved.settings), max_tokens=16, falls_back=False)
@@ -108,7 +116,8 @@ async def _check_model(findings: _Findings, resolved: Resolved, flags: Flags) ->
     findings.ok("model", f"{model.name}, {fim_format.name} format, on {model.device}")
     if resolved.settings.endpoint:
         findings.ok("server", f"{model.backend}, with a window of {model.window} tokens")
-        await _check_prompts(findings, backend, fim_format)
+        check = _check_suffix if model.backend == "fim" else _check_prompts
+        await check(findings, backend, fim_format)
     if not options.next_edit:
         findings.ok("next edit", "It is off.")
     elif model.can_score:

@@ -52,10 +52,10 @@ class Settings(BaseModel):
     """A preset's name, a `.gguf` path, or `hf:OWNER/REPO/FILE`. With `endpoint`, a served model."""
 
     endpoint: Annotated[str, Field(pattern=_URL_WITHOUT_SECRETS)] = ""
-    """The URL of a team's server, with or without `/v1`. Empty runs the model on this machine."""
+    """The URL of a team's server, or its API's base URL. Empty runs the model on this machine."""
 
     api: Api = "auto"
-    """The engine at `endpoint`. `openai` is any other with `/v1/completions`."""
+    """The engine at `endpoint`. `openai` takes a raw prompt, and `fim` a prompt and a suffix."""
 
     api_key: Annotated[str, Field(pattern=r"^[!-~]*$", repr=False)] = ""
     """The key for `endpoint`, sent as a bearer token."""

@@ -1,73 +1,105 @@
-"""OpenAI's `/v1/completions`, streamed. Its `suffix` would apply a template, and is never sent."""
+"""A streamed answer in the shape of OpenAI's completions."""
 
-from collections.abc import AsyncGenerator, Collection
+from collections.abc import AsyncGenerator
 from contextlib import aclosing
+from functools import cached_property
+from typing import Annotated
 
-from pydantic import BaseModel
+from pydantic import AliasChoices, AliasPath, BaseModel, Field, model_validator
 
 from backends.interface import Finish, Usage
-from backends.remote.api import TOP_LOGPROBS, CompletionParams, ServerApi, ServerEvent, ServerToken
-from backends.remote.apis.logprobs import Logprobs, token_of
-from backends.remote.http_client import Body
+from backends.remote.api import TOP_LOGPROBS, CompletionParams, ServerApi, ServerEvent
+from backends.remote.apis.alignment import Alignment
+from backends.remote.apis.logprobs import Logprobs, TokenLogprob
+from backends.remote.faults import cut_off
+from backends.remote.http_client import IF_READABLE, Body, Chunk
 
 # Standard, but not taken by every server.
-DETAILS: Body = {"logprobs": TOP_LOGPROBS, "stream_options": {"include_usage": True}}
+PENALTIES: Body = {"frequency_penalty": 0, "presence_penalty": 0}
+LOGPROBS: Body = {"logprobs": TOP_LOGPROBS}
+USAGE: Body = {"stream_options": {"include_usage": True}}
+
+_CUT_AT_A_LIMIT = ("length", "model_length", "max_tokens")
+_FAILED = ("error", "abort", "insufficient_system_resource")
 
 
 class _Choice(BaseModel):
-    text: str
-    logprobs: Logprobs | None = None
+    text: str | None = Field(
+        default=None,
+        validation_alias=AliasChoices(
+            "text", AliasPath("delta", "content"), AliasPath("message", "content")
+        ),
+    )
+    logprobs: Annotated[Logprobs | None, IF_READABLE] = None
     finish_reason: str | None = None
 
-
-class _PromptDetails(BaseModel):
-    cached_tokens: int | None = None
+    @cached_property
+    def steps(self) -> list[TokenLogprob]:
+        return self.logprobs.steps_of(self.text or "") if self.logprobs else []
 
 
 class _Usage(BaseModel):
-    prompt_tokens: int = 0
-    prompt_tokens_details: _PromptDetails | None = None
+    prompt_tokens: int
+    cached_tokens: int | None = Field(
+        None, validation_alias=AliasPath("prompt_tokens_details", "cached_tokens")
+    )
 
 
-class _Chunk(BaseModel):
-    choices: list[_Choice]
-    usage: _Usage | None = None
+class _Chunk(Chunk):
+    choices: list[_Choice] | None = None
+    usage: Annotated[_Usage | None, IF_READABLE] = None
+
+    @property
+    def choice(self) -> _Choice:
+        return self.choices[0] if self.choices else _Choice()
+
+    @property
+    def is_progress(self) -> bool:
+        return bool(self.choice.text or self.choice.steps)
+
+
+class _RawChunk(_Chunk):
+    @model_validator(mode="before")
+    @classmethod
+    def _is_no_chat(cls, value: object) -> object:
+        """A gateway that answers a raw prompt as a chat has put it into a template."""
+        match value:
+            case {"choices": [{"text": _} | {"delta": _, "finish_reason": str()}, *_]}:
+                pass
+            case {"choices": [{"delta": _} | {"message": _}, *_]}:
+                raise ValueError("a chat's answer")
+        return value
 
 
 async def completions(
-    api: ServerApi, params: CompletionParams, more: Body
+    api: ServerApi, route: str, params: CompletionParams, more: Body
 ) -> AsyncGenerator[ServerEvent, None]:
     body = {
         "model": api.card.id,
         "prompt": params.prompt,
         "max_tokens": params.max_tokens,
         "temperature": 0,
-        "frequency_penalty": 0,
-        "presence_penalty": 0,
         "stream": True,
         **more,
     }
-    async with aclosing(api.http.stream("/v1/completions", _Chunk, body)) as chunks:
+    schema = _Chunk if "suffix" in body else _RawChunk
+    alignment, count, reason = Alignment(api.encoder.markers), 0, None
+    async with aclosing(api.http.stream(route, schema, body)) as chunks:
         async for chunk in chunks:
-            if (usage := chunk.usage) and usage.prompt_tokens:
-                details = usage.prompt_tokens_details or _PromptDetails()
-                yield Usage(usage.prompt_tokens, details.cached_tokens or 0)
-            for choice in chunk.choices[:1]:
-                for token in _tokens_in(choice, api.encoder.markers):
+            if chunk and chunk.usage and chunk.usage.prompt_tokens:
+                yield Usage(chunk.usage.prompt_tokens, chunk.usage.cached_tokens or 0)
+            if reason:
+                continue
+            if chunk:
+                choice, reason = chunk.choice, chunk.choice.finish_reason
+                count += len(choice.steps) or bool(choice.text)
+                for token in alignment.feed(choice.text or "", choice.steps):
                     yield token
-                if choice.finish_reason:
-                    yield Finish("length" if choice.finish_reason == "length" else "stop")
-
-
-def _tokens_in(choice: _Choice, markers: Collection[str]) -> list[ServerToken]:
-    """Servers drop control tokens from the text, but still score them."""
-    logprobs = choice.logprobs or Logprobs()
-    steps = logprobs.steps
-    for index, step in enumerate(steps):
-        # In the lists' shape, half of a character has no spelling either.
-        is_silent = bool(logprobs.content) and not (step.token or choice.text)
-        if step.token in markers or is_silent:
-            before = "".join(earlier.token for earlier in steps[:index])
-            kept = [token_of(before, steps[:index])] if before else []
-            return [*kept, ServerToken("")]
-    return [token_of(choice.text, steps)] if choice.text else []
+            else:
+                reason = "length" if count >= params.max_tokens else "stop"
+            if reason in _FAILED:
+                raise cut_off(api.http.endpoint)
+            if reason:
+                for token in alignment.flush():
+                    yield token
+                yield Finish("length" if reason in _CUT_AT_A_LIMIT else "stop")

@@ -11,7 +11,7 @@ from backends.interface import Finish, Usage
 from backends.remote.api import TOP_LOGPROBS, CompletionParams, ServerApi, ServerEvent, ServerToken
 from backends.remote.apis.logprobs import TokenLogprob, token_of
 from backends.remote.discovery import ModelCard
-from backends.remote.http_client import Body, HttpClient
+from backends.remote.http_client import Body, Chunk, HttpClient
 from backends.remote.tokenizer import ServerTokenizer, Special
 from backends.tokens import TokenEncoder
 
@@ -27,13 +27,17 @@ class _Progress(BaseModel):
     processed: int = 0
 
 
-class _Chunk(BaseModel):
+class _Chunk(Chunk):
     stop: bool
     content: str = ""
-    tokens: list[int] = []
-    completion_probabilities: list[TokenLogprob] = []
+    tokens: tuple[int, ...] = ()
+    completion_probabilities: tuple[TokenLogprob, ...] = ()
     prompt_progress: _Progress | None = None
     stop_type: str = ""
+
+    @property
+    def is_progress(self) -> bool:
+        return bool(self.content or self.tokens or self.prompt_progress)
 
 
 class LlamaServer(ServerApi):
@@ -65,7 +69,9 @@ class LlamaServer(ServerApi):
         stops = set(self.encoder.ids_of(params.stops))
         async with aclosing(self.http.stream("/completion", _Chunk, body)) as chunks:
             async for chunk in chunks:
-                if progress := chunk.prompt_progress:
+                if not chunk:
+                    yield Finish("stop")
+                elif progress := chunk.prompt_progress:
                     yield Usage(progress.total, progress.cache)
                 elif chunk.stop:
                     yield Finish("length" if chunk.stop_type == "limit" else "stop")

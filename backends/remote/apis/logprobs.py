@@ -1,43 +1,61 @@
 """The two shapes in which servers give log-probabilities."""
 
 from collections.abc import Sequence
+from itertools import zip_longest
 
 from pydantic import BaseModel
 
 from backends.remote.api import ServerToken
 
+# What servers write for minus infinity, which JSON lacks, unless they write null.
+_NEVER = -9999.0
+
 
 class TokenLogprob(BaseModel):
     token: str = ""
-    # Null stands for minus infinity, which JSON lacks.
     logprob: float | None = None
     top_logprobs: list["TokenLogprob"] | None = None
+    # Set by the reader, for a control token that has no spelling.
+    is_control: bool = False
+
+    @property
+    def known_logprob(self) -> float:
+        """A token that was chosen cannot have been impossible."""
+        return self.logprob if self.logprob and self.logprob > _NEVER else 0.0
 
 
 class Logprobs(BaseModel):
     """OpenAI's completions have parallel lists. Some servers use the shape of its chats."""
 
-    tokens: list[str] = []
-    token_logprobs: list[float | None] = []
-    top_logprobs: list[dict[str, float] | None] | None = None
+    tokens: list[str] | None = None
+    token_logprobs: list[float | None] | None = None
+    top_logprobs: list[dict[str, float | None] | None] | None = None
     content: list[TokenLogprob] | None = None
 
-    @property
-    def steps(self) -> list[TokenLogprob]:
-        tops = self.top_logprobs or [None] * len(self.tokens)
-        return self.content or [
+    def steps_of(self, text: str) -> list[TokenLogprob]:
+        if self.content:
+            return self.content if text else list(map(_with_control, self.content))
+        rows = zip_longest(self.tokens or (), self.token_logprobs or (), self.top_logprobs or ())
+        return [
             TokenLogprob(
                 token=token,
                 logprob=logprob,
                 top_logprobs=[TokenLogprob(token=t, logprob=p) for t, p in (top or {}).items()],
             )
-            for token, logprob, top in zip(self.tokens, self.token_logprobs, tops, strict=False)
+            for token, logprob, top in rows
+            if token is not None
         ]
 
 
+def _with_control(step: TokenLogprob) -> TokenLogprob:
+    """llama-server also blanks a token that it holds back, but not among the likeliest."""
+    likeliest = step.top_logprobs[0] if step.top_logprobs else step
+    return step.model_copy(update={"is_control": not (step.token or likeliest.token)})
+
+
 def token_of(text: str, steps: Sequence[TokenLogprob]) -> ServerToken:
-    """A chunk has several steps when the server held text back, or ran ahead of the network."""
-    logprob = min(sum(step.logprob or 0.0 for step in steps), 0.0)
+    """A text has several steps when the server held it back, or ran ahead of the network."""
+    logprob = min(sum(step.known_logprob for step in steps), 0.0)
     if len(steps) != 1:
         return ServerToken(text, logprob)
     others = [each for each in steps[0].top_logprobs or () if each.token != steps[0].token]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import AsyncGenerator
 from contextlib import aclosing
-from typing import Self
+from typing import Annotated, Self
 
 from pydantic import BaseModel, Field
 
@@ -11,8 +11,8 @@ from backends.interface import Finish, Usage
 from backends.remote import estimates
 from backends.remote.api import TOP_LOGPROBS, CompletionParams, ServerApi, ServerEvent
 from backends.remote.apis.logprobs import TokenLogprob, token_of
-from backends.remote.discovery import ModelCard
-from backends.remote.http_client import HttpClient
+from backends.remote.discovery import ModelCard, required_format
+from backends.remote.http_client import IF_READABLE, Chunk, HttpClient
 from backends.remote.text_prompts import TextEncoder
 
 # For releases that do not say how they loaded the model.
@@ -23,10 +23,12 @@ _CONTROL, _USER_DEFINED = 3, 4
 _NOT_CODE = re.compile(r"<.*[_|｜\[A-Z].*>")
 # After about this many equal tokens, Ollama ends the stream without a word.
 _MOST_REPEATS = 30
+# A large vocabulary comes with its merges and scores.
+_MOST_SHOWN_MB = 64
 
 
 class _Vocabulary(BaseModel):
-    tokens: list[str] = Field(alias="tokenizer.ggml.tokens")
+    tokens: list[str] = Field(alias="tokenizer.ggml.tokens", min_length=1)
     types: list[int] = Field([], alias="tokenizer.ggml.token_type")
 
     def markers(self, known: list[str]) -> list[str]:
@@ -39,7 +41,8 @@ class _Vocabulary(BaseModel):
 
 
 class _Shown(BaseModel):
-    vocabulary: _Vocabulary = Field(alias="model_info")
+    # Only a GGUF has one, and a safetensors or a cloud model none.
+    vocabulary: Annotated[_Vocabulary | None, IF_READABLE] = Field(None, alias="model_info")
 
 
 class _Loaded(BaseModel):
@@ -51,26 +54,33 @@ class _Running(BaseModel):
     models: list[_Loaded]
 
 
-class _Chunk(BaseModel):
+class _Chunk(Chunk):
     done: bool
     response: str = ""
-    logprobs: list[TokenLogprob] = []
+    logprobs: tuple[TokenLogprob, ...] = ()
     done_reason: str = ""
     prompt_eval_count: int = 0
+
+    @property
+    def is_progress(self) -> bool:
+        return bool(self.response)
 
 
 class Ollama(ServerApi):
     @classmethod
     async def connect(cls, http: HttpClient, card: ModelCard) -> Self:
-        shown = await http.ask("/api/show", _Shown, {"model": card.id, "verbose": True})
-        encoder = TextEncoder(
-            shown.vocabulary.markers(http.endpoint.known_markers),
-            estimates.ByVocabulary(shown.vocabulary.tokens),
-        )
+        asked = {"model": card.id, "verbose": True}
+        shown = await http.ask("/api/show", _Shown, asked, most_mb=_MOST_SHOWN_MB)
+        if vocabulary := shown.vocabulary:
+            markers = vocabulary.markers(http.endpoint.known_markers)
+            encoder = TextEncoder(markers, estimates.ByVocabulary(vocabulary.tokens))
+        else:
+            encoder = TextEncoder(required_format(card, http.endpoint).markers, estimates.by_shape)
         # Asking for a window would reload the model for everybody, so it is loaded as it is set.
         await http.ask("/api/generate", _Chunk, {"model": card.id, "stream": False})
         running = await http.ask("/api/ps", _Running)
-        windows = [each.context_length for each in running.models if each.name == card.id]
+        names = (card.id, f"{card.id}:latest")
+        windows = [each.context_length for each in running.models if each.name in names]
         return cls(http, card, encoder, min(windows, default=0) or _ASSUMED_WINDOW)
 
     async def _stream(self, params: CompletionParams) -> AsyncGenerator[ServerEvent, None]:
@@ -94,6 +104,9 @@ class Ollama(ServerApi):
         is_done, last, repeats = False, "", 0
         async with aclosing(self.http.stream("/api/generate", _Chunk, body)) as chunks:
             async for chunk in chunks:
+                if not chunk:
+                    yield Finish("stop")
+                    return
                 if chunk.response:
                     yield token_of(chunk.response, chunk.logprobs)
                 repeats = repeats + 1 if chunk.response.strip() == last else 0

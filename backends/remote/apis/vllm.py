@@ -6,7 +6,7 @@ from typing import Self
 from pydantic import BaseModel
 
 from backends.remote.api import CompletionParams, ServerApi, ServerEvent
-from backends.remote.apis.completions import DETAILS, completions
+from backends.remote.apis.completions import LOGPROBS, PENALTIES, USAGE, completions
 from backends.remote.discovery import ModelCard
 from backends.remote.http_client import Body, HttpClient
 from backends.remote.tokenizer import ServerTokenizer, Special
@@ -30,7 +30,9 @@ class Vllm(ServerApi):
 
     def _stream(self, params: CompletionParams) -> AsyncGenerator[ServerEvent, None]:
         more = {
-            **DETAILS,
+            **PENALTIES,
+            **LOGPROBS,
+            **USAGE,
             "stop_token_ids": self.encoder.ids_of(params.stops),
             "skip_special_tokens": False,
             # Else the model's generation_config.json sets it.
@@ -38,7 +40,7 @@ class Vllm(ServerApi):
         }
         if params.forced:
             more["structured_outputs"] = {"regex": _starting_with(params.forced)}
-        return completions(self, params, more)
+        return completions(self, f"{self.http.bases[0]}/completions", params, more)
 
 
 def _tokenize_fields(text: str, special: Special) -> Body:

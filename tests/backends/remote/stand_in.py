@@ -17,6 +17,12 @@ def tokens_of(text):
     return [t for p in parts for t in ([MARKER_IDS[p]] if p in MARKER_IDS else p.encode())]
 
 
+def events(*chunks):
+    """Server-sent events."""
+    data = (c if isinstance(c, str) else json.dumps(c, ensure_ascii=False) for c in chunks)
+    return "".join(f"data: {each}\n\n" for each in data)
+
+
 class StandIn(ThreadingHTTPServer):
     def __init__(self, port=0):
         super().__init__(("127.0.0.1", port), _Handler)
@@ -52,7 +58,8 @@ class _Handler(BaseHTTPRequestHandler):
 
     def do_POST(self):
         server = self.server
-        body = json.loads(self.rfile.read(int(self.headers["Content-Length"] or 0)) or "null")
+        content = self.rfile.read(int(self.headers["Content-Length"] or 0))
+        self.body = body = json.loads(content or "null")
         server.requests.append((self.path, self.headers, body))
         server.connections.add(self.client_address)
         if server.fault and self.path.startswith(server.faulty_route):
@@ -90,8 +97,7 @@ class _Handler(BaseHTTPRequestHandler):
         usage = {"prompt_tokens": read, "prompt_tokens_details": {"cached_tokens": 2}}
         chunks.append({"choices": [], "usage": usage})
         sent = [self.server.review(self.path, body, {"model": "m", **chunk}) for chunk in chunks]
-        events = [*(json.dumps(chunk, ensure_ascii=False) for chunk in sent), "[DONE]"]
-        self.reply(200, ": ping\n\n" + "".join(f"data: {event}\n\n" for event in events))
+        self.reply(200, ": ping\n\n" + events(*sent, "[DONE]"))
 
     def log_message(self, *_):
         pass

@@ -1,5 +1,6 @@
 import asyncio
 import logging
+import os
 import ssl
 import threading
 import time
@@ -129,6 +130,35 @@ async def test_loopback_goes_to_no_proxy(connect, server, monkeypatch):
         assert not proxy.requests
     assert all(map(is_loopback, ["localhost", "gpu.localhost", "::1", "127.1", "::ffff:7f00:1"]))
     assert not any(map(is_loopback, ["localhost.example", "192.0.2.1"]))
+
+
+class SocksProxy(StandIn):
+    """It answers for the host that it is asked to connect to."""
+
+    greeting = b"\x05\x00"
+
+    def finish_request(self, request, client_address):
+        request.recv(99)
+        request.sendall(self.greeting)
+        self.target = request.recv(99)
+        request.sendall(b"\x05\x00\x00\x01" + bytes(6))
+        super().finish_request(request, client_address)
+
+
+async def test_goes_through_a_socks_proxy(connect, monkeypatch):
+    for name in [name for name in os.environ if name.lower().endswith("_proxy")]:
+        monkeypatch.delenv(name)
+    with SocksProxy().serving() as proxy:
+        monkeypatch.setenv("ALL_PROXY", proxy.url.replace("http", "socks5"))
+        assert (await ask(connect("http://gpu.invalid"), qwen_request())).pieces == [b"ok"]
+        assert b"gpu.invalid" in proxy.target
+        proxy.greeting = b"HTTP/1.1 400"
+        with pytest.raises(BackendError, match=r"The proxy did not connect.*ALL_PROXY"):
+            await connect("http://gpu.invalid").describe()
+        monkeypatch.setenv("ALL_PROXY", proxy.url.replace("http://", "socks4://me:secret@"))
+        with pytest.raises(BackendError, match="socks5://") as failure:
+            await connect("http://gpu.invalid").describe()
+        assert "secret" not in str(failure.value)
 
 
 async def test_trusts_a_private_ca_only_when_told(connect, tmp_path, monkeypatch):

@@ -122,6 +122,13 @@ async def test_stops_at_a_control_token(connect, tiny_file, ollama_url):
             assert (reply.pieces, reply.reason) == ([], "stop")
 
 
+async def test_text_that_could_start_a_stop_string_is_kept(connect, llama_url):
+    backend = connect(llama_url, key=KEY, api="openai", fim_format="qwen")
+    pieces = (await ask(backend, qwen_request("a"))).pieces
+    held = await ask(backend, qwen_request("a", stops=(f"{pieces[1].decode()}☃",)))
+    assert b"".join(held.pieces) == b"".join(pieces)
+
+
 async def test_a_loop_that_ollama_drops_is_no_fault(connect, ollama_url):
     reply = await ask(connect(ollama_url, model="loops"), qwen_request("a", max_tokens=100))
     assert reply.reason == "length"
