@@ -6,6 +6,12 @@ from completion.prompt.served import SERVED_FORMATS
 from tests.backends.remote.stand_in import StandIn
 
 
+@pytest.fixture(autouse=True)
+def no_bundle(monkeypatch):
+    """Reading a bundle of certificates takes longer than most of these tests."""
+    monkeypatch.delenv("SSL_CERT_FILE", raising=False)
+
+
 @pytest.fixture
 def statuses():
     return []
