@@ -122,8 +122,10 @@ def stop() -> int:
 
 def run() -> NoReturn:
     start_log("infilld: %(message)s")
+    # Copilot's clients start their server with this flag alone.
+    arguments = ["serve", *sys.argv[1:]] if sys.argv[1:2] == ["--stdio"] else None
     try:
-        status = infilld.main(prog_name="infilld", standalone_mode=False)
+        status = infilld.main(arguments, prog_name="infilld", standalone_mode=False)
     except click.exceptions.NoArgsIsHelpError as error:
         error.show()
         status = error.exit_code

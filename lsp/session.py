@@ -18,6 +18,7 @@ from lsp.documents.encodings import Encoding
 from lsp.documents.store import Documents
 from lsp.documents.sync import keep_in_sync
 from lsp.extensions import DID_ACCEPT_EDIT, PLACE_CARET
+from lsp.features import copilot
 from lsp.features.next_edit import NextEdits
 from lsp.features.status import Status
 from lsp.features.suggestions import Suggestions
@@ -41,7 +42,10 @@ class Session:
         self._abilities = client.capabilities.workspace or types.WorkspaceClientCapabilities()
         self._documents = Documents(encoding, _folder_uris(client))
         window = client.capabilities.window
-        self._status = Status(connection, has_progress=bool(window and window.work_done_progress))
+        self._is_like_copilot_el = copilot.is_like_copilot_el(client)
+        has_progress = bool(window and window.work_done_progress) or self._is_like_copilot_el
+        self._status = Status(connection, has_progress=has_progress)
+        copilot.serve_copilot_client(connection, client)
         self._service = start_service(
             self._documents.first_folder, _our_section(client.initialization_options), self._status
         )
@@ -139,6 +143,8 @@ class Session:
         match params.arguments:
             case _ if params.command == DID_ACCEPT_EDIT:
                 self._next_edits.accepted()
+            case _ if params.command == PLACE_CARET and self._is_like_copilot_el:
+                pass
             case [str(uri), int(line), int(column)] if (
                 params.command == PLACE_CARET and line in _UINTEGER and column in _UINTEGER
             ):
@@ -160,4 +166,6 @@ def _folder_uris(client: types.InitializeParams) -> list[str]:
 
 
 def _our_section(options: object) -> object:
-    return options.get(SECTION, options) if isinstance(options, dict) else options
+    if not isinstance(options, dict):
+        return options
+    return options.get(SECTION, {k: v for k, v in options.items() if k not in copilot.OPTIONS})

@@ -47,6 +47,8 @@ class Connection(JsonRPCProtocol):
         self.phase: Literal["new", "running", "shut down"] = "new"
         # Called with the URI of a document whose text was in a skipped message.
         self.on_lost_text: Callable[[str], None] = lambda _: None
+        # Each is called with the params, once a notification of that method has been sent.
+        self.after_notifying: dict[str, Callable[[Any], None]] = {}
         self._structure = converter.structure
         self._routes: dict[str, tuple[Any, Callable[[Any], object]]] = {}
         self._pending: dict[int | str | None, asyncio.Future[object]] = {}
@@ -57,6 +59,11 @@ class Connection(JsonRPCProtocol):
 
     def on_bare(self, method: str, handler: Callable[[], object]) -> None:
         self._routes[method] = Any, lambda _: handler()
+
+    def notify(self, method: str, params: object = None) -> None:
+        super().notify(method, params)
+        if follow := self.after_notifying.get(method):
+            follow(params)
 
     def receive(self, body: bytes) -> None:
         if isinstance(body, Skipped):
