@@ -20,6 +20,8 @@ class Size:
     kv_heads: int = 2
     hidden: int = 32
     layers: int = 2
+    # How many of the layers are for multi-token prediction. llama.cpp counts them, but runs none.
+    mtp_layers: int = 0
     # Unused tokens fill the vocabulary up to this.
     vocabulary: int = 0
 
@@ -34,7 +36,8 @@ class Tiny:
     is_sentencepiece: bool = False
     # How llama.cpp splits text before byte-level BPE.
     pre_tokenizer: str = "qwen2"
-    is_recurrent: bool = False
+    # Besides this one, `glm4` and `mamba` get the tensors that llama.cpp needs to run them.
+    architecture: str = "qwen2"
     # A special token that outscores all others after any prompt.
     favourite: str | None = None
     # Special tokens, and texts that become tokens of their own, which it writes now and then.
@@ -55,7 +58,8 @@ QWEN = Tiny(
     user_defined=("<tool_call>", "</tool_call>"),
 )
 WITHOUT_FIM = Tiny("Tiny Chat", _piped("endoftext im_start im_end"))
-RECURRENT = replace(QWEN, name="Tiny Mamba", is_recurrent=True)
+RECURRENT = replace(QWEN, name="Tiny Mamba", architecture="mamba")
+WITH_MTP = replace(QWEN, name="Tiny GLM", architecture="glm4", size=Size(layers=3, mtp_layers=1))
 
 # Spelled out apart from the product's table, so that a slip in either one shows.
 BY_FAMILY = {
@@ -110,9 +114,9 @@ _OTHER_TOKENS = (
 _WINDOW = 8192
 
 
-def write_tiny_gguf(path, tiny=QWEN):
-    """Returns `path`."""
-    writer = GGUFWriter(path, "mamba" if tiny.is_recurrent else "qwen2")
+def write_tiny_gguf(path, tiny=QWEN, *, tensors_per_shard=0):
+    """Returns `path`, or the first shard of a split model."""
+    writer = GGUFWriter(path, tiny.architecture, split_max_tensors=tensors_per_shard)
     writer.add_name(tiny.name)
     writer.add_context_length(_WINDOW)
     writer.add_embedding_length(tiny.size.width)
@@ -132,8 +136,10 @@ def write_tiny_gguf(path, tiny=QWEN):
     add("token_embd.weight", len(biases), tiny.size.width)
     add("output_norm.weight", tiny.size.width)
     add("output.weight", len(biases), tiny.size.width)
-    if tiny.is_recurrent:
+    if tiny.architecture == "mamba":
         _add_mamba_layers(writer, add, tiny.size)
+    elif tiny.architecture == "glm4":
+        _add_glm_layers(writer, add, tiny.size)
     else:
         writer.add_tensor("output.bias", np.array(biases, np.float32))
         _add_transformer_layers(writer, add, tiny.size)
@@ -142,7 +148,7 @@ def write_tiny_gguf(path, tiny=QWEN):
     writer.write_kv_data_to_file()
     writer.write_tensors_to_file()
     writer.close()
-    return path
+    return writer.format_shard_names(path)[0]
 
 
 def _random_q8(rng, rows, columns):
@@ -152,7 +158,7 @@ def _random_q8(rng, rows, columns):
     return blocks.reshape(rows, -1)
 
 
-def _add_transformer_layers(writer, add, size):
+def _add_transformer_layers(writer, add, size, **other_shapes):
     writer.add_feed_forward_length(size.hidden)
     writer.add_head_count(size.heads)
     writer.add_head_count_kv(size.kv_heads)
@@ -166,8 +172,20 @@ def _add_transformer_layers(writer, add, size):
         "ffn_down": (width, size.hidden),
     }
     for layer in range(size.layers):
-        for name, shape in shapes.items():
-            add(f"blk.{layer}.{name}.weight", *shape)
+        for name, shape in (shapes | other_shapes).items():
+            if shape:
+                add(f"blk.{layer}.{name}.weight", *shape)
+
+
+def _add_glm_layers(writer, add, size):
+    norms = dict.fromkeys(("post_attention_norm", "post_ffw_norm"), (size.width,))
+    gated = 2 * size.hidden, size.width
+    _add_transformer_layers(writer, add, size, ffn_gate=None, ffn_up=gated, **norms)
+    writer.add_nextn_predict_layers(size.mtp_layers)
+    for layer in range(size.layers - size.mtp_layers, size.layers):
+        add(f"blk.{layer}.nextn.eh_proj.weight", size.width, 2 * size.width)
+        add(f"blk.{layer}.nextn.enorm.weight", size.width)
+        add(f"blk.{layer}.nextn.hnorm.weight", size.width)
 
 
 def _add_mamba_layers(writer, add, size):

@@ -71,6 +71,7 @@ def _load_key(spec: ModelSpec) -> Hashable:
         from backends.local.llama.loading import wanted_gpu_layers
 
         version = path.stat().st_mtime_ns, path.stat().st_size
-        return path, version, wanted_gpu_layers(path, spec), spec.threads or usable_cores()
+        threads = spec.threads or usable_cores()
+        return path.resolve(), version, wanted_gpu_layers(path, spec), threads
     except Exception:
         return spec  # Loading will fail too, and say why.

@@ -33,6 +33,14 @@ def model_without_fim(tiny_file):
     return tiny_file(WITHOUT_FIM)
 
 
+@pytest.fixture
+def shards(tmp_path_factory):
+    """The tiny Qwen model, split into three files."""
+    folder = tmp_path_factory.mktemp("shards")
+    write_tiny_gguf(folder / "tiny.gguf", tensors_per_shard=8)
+    return sorted(folder.iterdir())
+
+
 @pytest.fixture(scope="session")
 def real_model():
     if named := os.environ.get("INFILLD_TEST_MODEL"):

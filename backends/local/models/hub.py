@@ -17,7 +17,9 @@ from urllib.parse import urlsplit
 from platformdirs import user_cache_path
 
 from backends.interface import BackendError
+from backends.local.models.hub_faults import download_error
 from backends.local.models.presets import HubFile
+from backends.local.models.shards import shard_names
 
 # Called with a message and a percentage. It may raise `BackendError` to abandon the download.
 Progress = Callable[[str, int], None]
@@ -27,32 +29,40 @@ _SPARE_BYTES = 100 * 2**20
 
 def on_disk(file: HubFile) -> Path | None:
     """Our copy, or one that another program has put in the hub's cache. Opens no connection."""
-    if _home(file).is_file():
-        return _home(file)
+    first = file.shards[0]
+    if _is_whole(_home(first)):
+        return _home(first)
     from huggingface_hub import try_to_load_from_cache
 
-    cached = try_to_load_from_cache(file.repository, file.filename)
-    return Path(cached) if isinstance(cached, str) else None
+    cached = try_to_load_from_cache(first.repository, first.filename)
+    return Path(cached) if isinstance(cached, str) and _is_whole(Path(cached)) else None
 
 
 def download(file: HubFile, progress: Progress) -> Path:
+    """Gives the first shard of a split model, once all are there."""
+    shard = file
     try:
-        return on_disk(file) or _download(file, progress)
+        if held := on_disk(file):
+            return held
+        for shard in file.shards:
+            if not _home(shard).is_file():
+                _download(shard, progress)
+        return _home(file.shards[0])
     except BackendError:
         raise
     except Exception as error:
-        raise BackendError(
-            f"Cannot download {file.repository}/{file.filename} ({_reason(error)})."
-            " Try again later, or set model to the path of a .gguf file.",
-            setting="model",
-        ) from error
+        raise download_error(error, shard) from error
+
+
+def _is_whole(path: Path) -> bool:
+    return all(path.with_name(name).is_file() for name in shard_names(path.name))
 
 
 def _home(file: HubFile) -> Path:
     return user_cache_path("infilld", appauthor=False) / "models" / file.repository / file.filename
 
 
-def _download(file: HubFile, progress: Progress) -> Path:
+def _download(file: HubFile, progress: Progress) -> None:
     from filelock import FileLock, Timeout
     from huggingface_hub import constants, get_hf_file_metadata, hf_hub_url
     from huggingface_hub.file_download import http_get
@@ -93,7 +103,6 @@ def _download(file: HubFile, progress: Progress) -> Path:
             part.finish()
     finally:
         lock.release()
-    return home
 
 
 class _Part:
@@ -156,9 +165,3 @@ class _WatchedFile(io.BufferedWriter):
         self.flush()
         self._on_write()
         return written
-
-
-def _reason(error: Exception) -> str:
-    if status := getattr(getattr(error, "response", None), "status_code", None):
-        return f"the hub answered {status}"
-    return getattr(error, "strerror", None) or type(error).__name__

@@ -7,12 +7,19 @@ from backends.interface import BackendError
 from backends.local.models.choice import automatic_choice
 from backends.local.models.hub import Progress, download
 from backends.local.models.presets import PRESETS, SUGGESTED_MODEL, HubFile
+from backends.local.models.shards import is_shard, shard_names
 
 
 def locate(model: str, progress: Progress = lambda message, percent: None) -> Path:
     """Downloads the model if need be, so call it on a thread."""
     file = hub_file(model)
-    return _checked(download(file, progress) if file else Path(model))
+    path = download(file, progress) if file else Path(model).absolute()
+    _check(path)
+    path = _as_shard(path) or path
+    shards = [path.with_name(name) for name in shard_names(path.name)]
+    for shard in shards:
+        _check(shard)
+    return shards[0]
 
 
 def hub_file(model: str) -> HubFile | None:
@@ -31,7 +38,14 @@ def hub_file(model: str) -> HubFile | None:
     return HubFile("/".join(parts[:2]), "/".join(parts[2:]))
 
 
-def _checked(path: Path) -> Path:
+def _as_shard(path: Path) -> Path | None:
+    """Links are followed no further, since those in the hub's cache end at a blob with no name."""
+    if is_shard(path.name):
+        return path
+    return _as_shard(path.parent / path.readlink()) if path.is_symlink() else None
+
+
+def _check(path: Path) -> None:
     try:
         # Opening a pipe would block.
         if path.exists() and not path.is_file():
@@ -50,4 +64,3 @@ def _checked(path: Path) -> Path:
             f"{path} is not a GGUF file. Set model to one, or to {SUGGESTED_MODEL}.",
             setting="model",
         )
-    return path.resolve()

@@ -2,11 +2,17 @@
 
 from dataclasses import dataclass
 
+from backends.local.models.shards import shard_names
+
 
 @dataclass(frozen=True)
 class HubFile:
     repository: str
     filename: str
+
+    @property
+    def shards(self) -> list["HubFile"]:
+        return [HubFile(self.repository, name) for name in shard_names(self.filename)]
 
 
 @dataclass(frozen=True)
