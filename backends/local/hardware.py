@@ -2,11 +2,14 @@
 
 import math
 import os
+import subprocess
+import sys
 import time
 from pathlib import Path
 
 import psutil
 
+_SYSFS = Path("/sys")
 _LOAD_WINDOW_S = 0.4
 # The editor takes part of a core, and that one still counts.
 _SHAREABLE = 0.7
@@ -14,9 +17,12 @@ _SHAREABLE = 0.7
 
 def usable_cores() -> int:
     """Decoding waits on memory, so hyperthreads help only the smallest machines."""
-    allowed = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
-    physical = psutil.cpu_count(logical=False) or 1
-    return min(allowed or 1, max(physical, 4), _container_quota(), 16)
+    cpus = set(range(os.cpu_count() or 1))
+    allowed = os.sched_getaffinity(0) if hasattr(os, "sched_getaffinity") else cpus
+    # Threads work in step, so one on an efficiency core holds up all. Those have no hyperthreads.
+    slow = cpus - (_performance_cpus() or cpus)
+    physical = (psutil.cpu_count(logical=False) or 1) - len(slow)
+    return min(len(allowed - slow or allowed), max(physical, 4), _container_quota(), 16)
 
 
 class FreeCores:
@@ -40,10 +46,23 @@ class FreeCores:
         return time.monotonic(), spare + time.process_time()
 
 
+def _performance_cpus() -> set[int]:
+    """Empty unless the system tells them from efficiency cores. macOS tells only how many."""
+    try:
+        if sys.platform == "darwin":
+            command = ["/usr/sbin/sysctl", "-n", "hw.perflevel0.logicalcpu"]
+            return set(range(int(subprocess.run(command, capture_output=True).stdout)))
+        listed = (_SYSFS / "devices/cpu_core/cpus").read_text()
+        spans = [[int(end) for end in span.split("-")] for span in listed.split(",")]
+        return {cpu for span in spans for cpu in range(span[0], span[-1] + 1)}
+    except (OSError, ValueError):
+        return set()
+
+
 def _container_quota() -> int:
     """Threads beyond a container's share spin while they wait for each other."""
     try:
-        quota, period = Path("/sys/fs/cgroup/cpu.max").read_text().split()
+        quota, period = (_SYSFS / "fs/cgroup/cpu.max").read_text().split()
         return math.ceil(int(quota) / int(period))
     except (OSError, ValueError):
         return 1 << 16
