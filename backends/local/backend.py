@@ -4,8 +4,16 @@ import asyncio
 from collections.abc import Callable
 from dataclasses import replace
 
-from backends.interface import Backend, BackendStatus, ModelInfo, Report, UnloadedError
+from backends.interface import (
+    Backend,
+    BackendError,
+    BackendStatus,
+    ModelInfo,
+    Report,
+    UnloadedError,
+)
 from backends.local.gpu import advice
+from backends.local.gpu.survey import is_installed
 from backends.local.models.locate import locate
 from backends.local.pool import PooledModel
 from backends.local.spec import ModelSpec
@@ -32,6 +40,9 @@ class LocalBackend(OnDemandBackend[Backend]):
             await backend.close()
 
     async def _open(self) -> Backend:
+        # Before a model is downloaded in vain.
+        if not is_installed():
+            raise BackendError(advice.for_missing_build())
         loop = asyncio.get_running_loop()
 
         def progress(message: str, percent: int) -> None:
@@ -45,7 +56,8 @@ class LocalBackend(OnDemandBackend[Backend]):
 
     def _relay(self, status: BackendStatus) -> None:
         if status.phase == "ready" and status.info:
-            info = self._with_warning(status.info)
+            # The speed is for `describe` to tell. Its changes would only repeat the warning.
+            info = replace(self._with_warning(status.info), prefill_s=0.0)
             status = replace(status, message=info.warning, info=info)
         self._report(status)
 

@@ -77,6 +77,9 @@ class ResidentModel(OnDemandBackend["LlamaBackend"]):
         finally:
             self._calls -= 1
             self._restart_idle_timer()
+            # The call may have taught it another prefill speed.
+            if backend := self._opened:
+                self._report_ready(backend)
 
     def _restart_idle_timer(self) -> None:
         if self._idle_timer:

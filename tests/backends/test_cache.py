@@ -82,6 +82,15 @@ async def test_saved_states_keep_within_their_size(tiny_model):
         assert (await ask(backend, HERE)).usage.cached_tokens == 1
 
 
+@pytest.mark.parametrize(("places", "is_kept"), [(8, True), (10, False)])
+async def test_a_few_large_states_are_kept_past_the_usual_size(backend, places, is_kept):
+    with patch.object(cache, "_USUAL_SAVED_BYTES", 1):
+        await ask(backend, HERE)
+        for place in range(places - 1):
+            await ask(backend, qwen_request(f"{place} = 1", cache_key=str(place)))
+        assert ((await ask(backend, HERE)).new_tokens <= 2) == is_kept
+
+
 async def test_a_widened_window_keeps_what_was_cached(tiny_model):
     longer = qwen_request(python_file(200))
     with loaded(tiny_model, window=256) as backend:

@@ -57,6 +57,16 @@ async def test_a_cold_file_warms_up_while_every_request_is_cancelled(backend, ba
     assert (await ask(backend, keys[0])).new_tokens < 24
 
 
+async def test_batches_shrink_after_a_cancel_that_cannot_abort(backend, batches, monkeypatch):
+    """As on a GPU, where each key would else wait for a whole large batch."""
+    monkeypatch.setattr(Context, "abort", lambda _: None)
+    await batches.cancel_in_flight(ask(backend, LONG), after=1)
+    await ask(backend, LONG)
+    _, cancelled, following, *_ = batches.take()
+    assert cancelled.finished
+    assert following.size <= cancelled.size / 4
+
+
 async def test_background_prefill_yields_even_its_smallest_batch(backend, batches):
     for _ in range(3):
         await batches.cancel_in_flight(ask(backend, replace(LONG, max_tokens=0, background=True)))

@@ -1,19 +1,18 @@
 import asyncio
 import threading
-from types import SimpleNamespace
+from dataclasses import replace
 from unittest.mock import Mock
 
 import pytest
 
 from backends.interface import BackendError
 from backends.local import backend as local
-from backends.local import hardware
 from backends.local.backend import LocalBackend
 from backends.local.llama import loading, native
 from backends.local.models.presets import SUGGESTED_MODEL
 from backends.local.spec import ModelSpec
 from harness.backend import ask, completer_for, loaded, qwen_request
-from harness.tiny_gguf import RECURRENT
+from harness.tiny_gguf import QWEN, RECURRENT
 
 
 async def refusal(model, setting="model"):
@@ -75,6 +74,45 @@ async def test_refuses_a_model_that_cannot_roll_back(tiny_file):
     assert SUGGESTED_MODEL in message
 
 
+@pytest.mark.parametrize("architecture", ["qwen35", "qwen35moe", "qwen3next"])
+async def test_refuses_a_hybrid_model_before_its_tensors_are_read(tiny_file, architecture):
+    """The file lacks most tensors of that architecture, so a load would fail otherwise."""
+    message = await refusal(tiny_file(replace(QWEN, architecture=architecture)))
+    assert "cannot be rolled back" in message
+
+
+async def test_an_unknown_architecture_is_not_called_a_damaged_file(tiny_file):
+    message = await refusal(tiny_file(replace(QWEN, architecture="qwen99")))
+    assert "qwen99" in message
+    assert "install.py" in message
+
+
+async def name_of(model):
+    backend = LocalBackend(ModelSpec(str(model), threads=1), lambda _: None)
+    info = await backend.describe()
+    await backend.close()
+    return info.name
+
+
+async def test_any_shard_or_a_link_to_one_stands_for_a_split_model(shards, tmp_path):
+    (link := tmp_path / "current.gguf").symlink_to(shards[0])
+    for model in (shards[0], shards[2], link):
+        assert await name_of(model) == "tiny-00001-of-00003.gguf"
+
+
+async def test_names_a_missing_shard(shards):
+    shards[1].unlink()
+    assert f"Cannot read the model {shards[1]}" in await refusal(shards[0])
+
+
+async def test_links_to_one_file_share_it(tiny_model, tmp_path, monkeypatch):
+    monkeypatch.setattr(loading, "load", loads := Mock(wraps=loading.load))
+    (link := tmp_path / "coder.gguf").symlink_to(tiny_model)
+    assert await name_of(link) == "coder.gguf"
+    await name_of(tiny_model)
+    assert loads.call_count == 1
+
+
 async def test_refuses_a_model_without_fim_tokens(model_without_fim):
     with loaded(model_without_fim) as backend, pytest.raises(BackendError) as caught:
         await completer_for(backend).check()
@@ -121,16 +159,3 @@ async def test_another_idle_time_does_not_load_the_model_again(tiny_model, monke
         await backend.describe()
         await backend.close()
     assert loads.call_count == 1
-
-
-@pytest.mark.parametrize(("idle_s", "own_s", "cores"), [(6, 2, 8), (0.1, 1.5, 2), (0, 0.1, 1)])
-def test_only_free_cores_get_a_thread(monkeypatch, idle_s, own_s, cores):
-    def at(now, idle, own):
-        clock = SimpleNamespace(monotonic=lambda: now, process_time=lambda: own)
-        monkeypatch.setattr(hardware, "time", clock)
-        monkeypatch.setattr(hardware.psutil, "cpu_times", lambda: SimpleNamespace(idle=idle))
-
-    at(0, 0, 0)
-    free_cores = hardware.FreeCores()
-    at(1, idle_s, own_s)
-    assert free_cores() == cores

@@ -1,13 +1,13 @@
-"""The choice of GPU layers, against a pretended GPU. tests/test_gpu.py uses a real one."""
+"""The choice of GPU layers, against a pretended GPU. tests/test_gpu.py offloads."""
 
 import pytest
 
-from backends.local.gpu import advice
 from backends.local.llama import native
 from backends.local.llama.loading import wanted_gpu_layers
 from backends.local.llama.offload import Footprint, layers_that_fit
 from backends.local.spec import ModelSpec
 from harness.backend import loaded
+from harness.tiny_gguf import WITH_MTP
 
 GIGABYTE = 2**30
 SEVEN_B = Footprint(layers=29, weight_bytes=8 * GIGABYTE, kv_bytes=2048, trained_window=32768)
@@ -65,19 +65,12 @@ def test_reads_a_footprint_without_the_weights(tiny_model):
     assert footprint.kv_bytes > 0
 
 
-@pytest.mark.parametrize(
-    ("library", "says"),
-    [
-        ("libcuda.so.1", "NVIDIA driver"),
-        ("libcudart.so.13", "CUDA runtime"),
-        ("libgomp.so", "Build"),
-    ],
-)
-def test_tells_missing_libraries_apart(library, says):
-    error = RuntimeError(
-        f"Failed to load shared library: {library}: cannot open shared object file"
-    )
-    assert says in advice.for_failed_import(error)
+def test_mtp_layers_count(tiny_file):
+    assert native.footprint(tiny_file(WITH_MTP)).layers == WITH_MTP.size.layers + 1
+
+
+def test_every_shard_counts(shards, tiny_model):
+    assert native.footprint(shards[0]) == native.footprint(tiny_model)
 
 
 @pytest.mark.parametrize(("setting", "wanted"), [(None, 29), (99, 29), (8, 8), (0, 0)])

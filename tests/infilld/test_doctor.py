@@ -3,10 +3,11 @@ import sys
 
 import pytest
 
-from backends.local.gpu.survey import build_kind, has_nvidia_card, nvidia_gpus
+from backends.local.gpu.survey import build_kind, has_amd_card, has_nvidia_card, nvidia_gpus
 
 without_gpu = pytest.mark.skipif(
-    build_kind() != "CPU" or has_nvidia_card() or bool(nvidia_gpus()), reason="there is a GPU"
+    build_kind() != "CPU" or has_nvidia_card() or has_amd_card() or bool(nvidia_gpus()),
+    reason="there is a GPU",
 )
 
 NVML = """
@@ -48,7 +49,7 @@ def test_an_unused_gpu_is_never_silent(infilld, project, tiny_model, with_gpu):
     complete = infilld("complete", "a.py:1:5", *flags, **with_gpu)
     for said in (doctor.stdout, complete.stderr):
         assert said.count("RTX 4090 is unused") == 1
-        assert 'CMAKE_ARGS="-DGGML_CUDA=on"' in said
+        assert said.index("install.py --build cuda") < said.index('CMAKE_ARGS="-DGGML_CUDA=on"')
     on_purpose = infilld("complete", "a.py:1:5", *flags, "--set", "gpu_layers=0", **with_gpu)
     assert on_purpose.stderr == ""
 

@@ -2,11 +2,13 @@
 
 import asyncio
 import json
+import os
 import subprocess
 
 import pytest
 
 from harness.client import INFILLD, REPOSITORY, environment, eventually
+from tests.backends.remote.stand_in import StandIn
 
 REPEATED = "total = compute_total(items, rate)\n\ntotal = compute_to‸\n"
 COMPLETED = "total = compute_total(items, rate)\n\ntotal = compute_total(items, rate)‸\n"
@@ -119,3 +121,23 @@ def test_pull_refuses_what_is_no_model(infilld, hub, name):
     done = infilld("models", "pull", name, **hub.env)
     assert "hf:OWNER/REPO/FILE" in done.stderr
     assert (done.returncode > 0, hub.requests) == (True, [])
+
+
+@pytest.fixture
+def without_llama_cpp(tmp_path):
+    (tmp_path / "sitecustomize.py").write_text("import sys; sys.modules['llama_cpp'] = None")
+    return {"PYTHONPATH": f"{REPOSITORY}{os.pathsep}{tmp_path}"}
+
+
+def test_an_endpoint_needs_no_llama_cpp(infilld, project, without_llama_cpp):
+    (project / "a.py").write_text("x = ")
+    with StandIn().serving() as server:
+        flags = ("--set", f"endpoint={server.url}")
+        done = infilld("complete", "a.py:1:5", *flags, **without_llama_cpp)
+    assert (done.stdout, done.stderr) == ("ok\n", "")
+
+
+async def test_without_llama_cpp_no_model_is_fetched(start_editor, hub, without_llama_cpp):
+    editor = await start_editor(env=hub.env | without_llama_cpp)
+    assert "install.py" in (await editor.until(state="fallback"))["message"]
+    assert hub.requests == []

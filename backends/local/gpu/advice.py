@@ -3,31 +3,71 @@
 import importlib.metadata
 import platform
 import re
-import shlex
 import shutil
 import sys
 
-from backends.local.gpu.survey import build_kind, has_nvidia_card, nvidia_gpus
+from backends.local.gpu.shell import command_line
+from backends.local.gpu.survey import (
+    build_kind,
+    has_amd_card,
+    has_nvidia_card,
+    is_installed,
+    nvidia_gpus,
+)
+
+# By the libraries that a GPU build needs besides its own: its kind, and what brings them.
+_PROVIDERS = {
+    r"libcuda\.so|nvcuda\.dll": ("CUDA", "NVIDIA driver"),
+    r"cudart|cublas": ("CUDA", "CUDA runtime"),
+    r"amdhip64|hipblas|rocblas": ("ROCm", "ROCm runtime"),
+    r"libvulkan\.so|vulkan-1\.dll": ("Vulkan", "Vulkan driver"),
+}
+
+
+def install_again(build: str = "") -> str:
+    """Without `build`, it keeps the kind of a llama.cpp that loads."""
+    flag = f" --build {build}" if build else ""
+    return f"run `uv run install.py{flag}` in your clone of infilld"
+
+
+def for_missing_build() -> str:
+    return (
+        "llama.cpp is not installed, so no model can run on this machine."
+        f" Set endpoint to a server, or {install_again()}."
+    )
 
 
 def for_failed_import(error: Exception) -> str:
-    missing = re.search(
-        r"\b(?:lib)?(cuda|nvcuda|cudart|cublas|cublasLt)(?:\.so|64_|\.dll)[\w.]*", str(error)
+    if not is_installed():
+        return for_missing_build()
+    if missing := _missing_in(str(error)):
+        kind, provider = missing
+        return (
+            f"llama.cpp is a {kind} build, but the {provider} is missing ({error}). For a build"
+            f" that suits this machine, {install_again()}. Or {_how_to_get(provider)}."
+        )
+    return (
+        f"llama.cpp cannot be loaded ({error}). To replace it, {install_again()}. Or build it with"
+        f" {_build_command()}."
     )
-    without_gpu = f"Or use the CPU: {rebuild_command('')}"
-    if missing and missing[1] in ("cuda", "nvcuda"):
-        return (
-            f"llama.cpp is a CUDA build, but the NVIDIA driver ({missing[0]}) is missing."
-            f" Install it: {_driver_command()}. {without_gpu}"
-        )
-    if missing:
-        return (
-            f"llama.cpp is a CUDA build, but the CUDA runtime ({missing[0]}) is missing."
-            " Add its folder to the library path, as in"
-            " `export LD_LIBRARY_PATH=/usr/local/cuda/lib64`, or build against the toolkit that is"
-            f" installed: {rebuild_command('CUDA')}. {without_gpu}"
-        )
-    return f"llama.cpp cannot be loaded ({error}). Build it again: {rebuild_command('')}"
+
+
+def _missing_in(error: str) -> tuple[str, str] | None:
+    # Windows does not say which library it lacks.
+    if "one of its dependencies" in error:
+        suspects = [each for each in _PROVIDERS.values() if each[0] == build_kind()]
+        return suspects[-1 if nvidia_gpus() else 0] if suspects else None
+    return next((each for names, each in _PROVIDERS.items() if re.search(names, error)), None)
+
+
+def _how_to_get(provider: str) -> str:
+    if provider == "NVIDIA driver":
+        return f"run {_driver_command()}"
+    if provider == "Vulkan driver":
+        return "install the one for your GPU"
+    if sys.platform != "win32":
+        return "install it, and add its lib folder to LD_LIBRARY_PATH"
+    return f"install it, and set {'CUDA_PATH' if 'CUDA' in provider else 'HIP_PATH'} to its folder"
 
 
 def for_cpu(gpu_layers: int | None) -> str:
@@ -38,34 +78,45 @@ def for_cpu(gpu_layers: int | None) -> str:
 
 def for_unused_gpu() -> str:
     """For when llama.cpp sees no GPU. Empty if the machine has none."""
-    gpus, is_cuda_build = nvidia_gpus(), build_kind() == "CUDA"
-    if gpus and not is_cuda_build:
+    gpus, kind = nvidia_gpus(), build_kind()
+    if kind not in ("CPU", "CUDA", "Metal"):
         return (
-            f"{gpus[0].name} is unused, because llama.cpp is a CPU-only build."
-            f" Run {rebuild_command('CUDA')}, then `infilld stop`."
+            f"llama.cpp is a {kind} build, but finds no GPU. Install your GPU's {kind} driver, or"
+            f" {install_again('cpu')}."
+        )
+    if gpus and kind == "CUDA":
+        return (
+            f"CUDA cannot use {gpus[0].name}. Unset CUDA_VISIBLE_DEVICES, or update the driver:"
+            f" {_driver_command()}."
         )
     if gpus:
         return (
-            f"CUDA cannot use {gpus[0].name}. Run `unset CUDA_VISIBLE_DEVICES`, or update the"
-            f" driver: {_driver_command()}."
+            f"{gpus[0].name} is unused, because llama.cpp is a CPU-only build. To use it,"
+            f" {install_again('cuda')}, or without a CUDA runtime `--build vulkan`. Or build with"
+            f" {_build_command(CMAKE_ARGS='-DGGML_CUDA=on')}, then run `infilld stop`."
         )
-    if is_cuda_build or has_nvidia_card():
+    if has_amd_card():
+        return (
+            f"An AMD GPU is unused, because llama.cpp is a {kind} build. To use it,"
+            f" {install_again('vulkan')}."
+        )
+    if kind == "CUDA" or has_nvidia_card():
         return f"No working NVIDIA driver was found, so no GPU is used. Run {_driver_command()}."
     return ""
 
 
-def rebuild_command(kind: str) -> str:
+def _build_command(**variables: str) -> str:
+    """For those who have no clone."""
     try:
         wanted = f"llama-cpp-python=={importlib.metadata.version('llama-cpp-python')}"
     except importlib.metadata.PackageNotFoundError:
         wanted = "llama-cpp-python"
-    python = shlex.quote(sys.executable)
     if shutil.which("uv"):
-        install = f"uv pip install --python {python} --reinstall --no-cache"
+        install = ["uv", "pip", "install", "--python", sys.executable, "--reinstall", "--no-cache"]
     else:
-        install = f"{python} -m pip install --force-reinstall --no-cache-dir"
-    flags = f'CMAKE_ARGS="-DGGML_{kind}=on" ' if kind else ""
-    return f"`{flags}{install} --no-deps --no-binary llama-cpp-python {wanted}`"
+        install = [sys.executable, "-m", "pip", "install", "--force-reinstall", "--no-cache-dir"]
+    from_source = ["--no-deps", "--no-binary", "llama-cpp-python", wanted]
+    return f"`{command_line(install + from_source, **variables)}`"
 
 
 def _driver_command() -> str:

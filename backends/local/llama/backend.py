@@ -32,7 +32,7 @@ class LlamaBackend:
         decode_loop: DecodeLoop,
         resources: ExitStack,
     ) -> None:
-        self.info = info
+        self._info = info
         self._vocabulary = vocabulary
         self._encoder = TokenEncoder(vocabulary, vocabulary.model.tokenize(SPACE_CATCHER))
         self._context = context
@@ -40,11 +40,15 @@ class LlamaBackend:
         self._resources = resources
         self._is_closed = False
 
+    @property
+    def info(self) -> ModelInfo:
+        return replace(self._info, prefill_s=self._decode_loop.speed.token_s)
+
     def widen(self, window: int) -> None:
         window = min(window, self._vocabulary.model.trained_window)
         if window > self.info.window:
             self._context.window = window
-            self.info = replace(self.info, window=window)
+            self._info = replace(self._info, window=window)
 
     async def describe(self) -> ModelInfo:
         return self.info

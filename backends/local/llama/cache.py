@@ -3,6 +3,8 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
+import psutil
+
 from backends.local.llama.native import Context, KvState, Scores
 from backends.local.llama.reuse import HOLE, Span, reusable
 from backends.tokens import shared_length
@@ -12,7 +14,10 @@ _LIVE_SCORES, _SAVED_SCORES = 32, 12
 # Restoring a saved state, and shifting, take about as long as prefilling this many tokens.
 _RESTORE_COST, _SHIFT_COST = 4, 6
 # Each request looks through them all, and small ones would take days to reach the size limit.
-_MOST_SAVED, _MOST_SAVED_BYTES = 48, 512 * 2**20
+_MOST_SAVED, _USUAL_SAVED_BYTES = 48, 512 * 2**20
+# One full prompt of a 7B model nearly has the usual size, so a few states may take more.
+_FEW_SAVED = 8
+_MOST_SAVED_BYTES = max(psutil.virtual_memory().total // 8, _USUAL_SAVED_BYTES)
 # Only the last few are searched for runs to shift.
 _SEARCHED = 2
 # The most tokens that a short move leaves to prefill.
@@ -168,9 +173,11 @@ class KvCache:
         sequence = self._live.copy(self._live.key)
         sequence.keep_scores(_SAVED_SCORES)
         self._saved[sequence.key] = _SavedState(sequence, self._context.save())
-        while len(self._saved) > _MOST_SAVED or self._saved_bytes > _MOST_SAVED_BYTES:
+        while self._is_overfull:
             del self._saved[next(iter(self._saved))]
 
     @property
-    def _saved_bytes(self) -> int:
-        return sum(saved.size for saved in self._saved.values())
+    def _is_overfull(self) -> bool:
+        count, size = len(self._saved), sum(saved.size for saved in self._saved.values())
+        is_large = count > _FEW_SAVED and size > _USUAL_SAVED_BYTES
+        return is_large or count > _MOST_SAVED or size > _MOST_SAVED_BYTES

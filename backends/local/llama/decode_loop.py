@@ -13,6 +13,7 @@ from backends.local.llama.decoding import Decoding, NeedScores
 from backends.local.llama.drafting import Drafter
 from backends.local.llama.native import Context
 from backends.local.llama.scoring import Scoring
+from backends.local.llama.speed import PrefillSpeed
 from backends.tokens import shared_length
 
 log = logging.getLogger(__name__)
@@ -24,8 +25,8 @@ _SHIFTING_CHUNK = 16
 class ChunkSizes:
     """How many prompt tokens are prefilled in one batch.
 
-    Large batches are faster, but an abort loses the one in flight. So after an abort the size
-    drops to `smallest`, which always finishes, and doubles from there.
+    Large batches are faster, but an abort loses the one in flight, or on a GPU waits for it. So
+    after an abort the size drops to `smallest`, which always finishes, and doubles from there.
     """
 
     smallest: int
@@ -42,8 +43,14 @@ class DecodeJob:
 
 class DecodeLoop:
     def __init__(
-        self, context: Context, cache: KvCache, chunks: ChunkSizes, drafter: Drafter
+        self,
+        context: Context,
+        cache: KvCache,
+        chunks: ChunkSizes,
+        drafter: Drafter,
+        speed: PrefillSpeed,
     ) -> None:
+        self.speed = speed
         self._context = context
         self._cache = cache
         self._chunks = chunks
@@ -55,6 +62,7 @@ class DecodeLoop:
         self._entered: DecodeJob | None = None
         # The job and tokens of the batch in flight, if it may be aborted.
         self._abortable: tuple[DecodeJob, list[int]] | None = None
+        self._was_aborted = False
         self._closing = False
         self._thread = threading.Thread(target=self._work, name="decode loop", daemon=True)
         self._thread.start()
@@ -97,6 +105,7 @@ class DecodeLoop:
         if job is owner or (job and shared_length(job.decoding.prompt, tokens) == len(tokens)):
             return
         self._context.abort()
+        self._was_aborted = True
 
     def _work(self) -> None:
         while True:
@@ -152,6 +161,7 @@ class DecodeLoop:
             if job is not self._next_job():
                 return
             self._context.resume()
+            self._was_aborted = False
             self._abortable = None if must_finish or will_shift else (job, tokens)
         self._context.use_threads(self._free_cores())
         started = time.perf_counter()
@@ -160,8 +170,11 @@ class DecodeLoop:
         finally:
             with self._changed:
                 self._abortable = None
+        seconds = time.perf_counter() - started
+        if finished:
+            self.speed.note_batch(range(start, len(tokens)), seconds)
         if finished and scored == len(tokens) - start:
-            self._drafter.note_batch(scored, time.perf_counter() - started)
+            self._drafter.note_batch(scored, seconds)
         if is_prompt:
             grown = min(2 * self._chunk, self._chunks.largest)
-            self._chunk = grown if finished else self._chunks.smallest
+            self._chunk = self._chunks.smallest if self._was_aborted else grown

@@ -1,10 +1,11 @@
 """From a GGUF file to a running backend."""
 
-import time
+import re
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
 from backends.interface import BackendError, ModelInfo
+from backends.local.gpu.advice import install_again
 from backends.local.hardware import usable_cores
 from backends.local.llama import native
 from backends.local.llama.backend import LlamaBackend
@@ -12,22 +13,30 @@ from backends.local.llama.cache import KvCache
 from backends.local.llama.decode_loop import ChunkSizes, DecodeLoop
 from backends.local.llama.drafting import Drafter
 from backends.local.llama.offload import layers_that_fit, steps_down_from
+from backends.local.llama.speed import PrefillSpeed, probe
 from backends.local.llama.vocabulary import Vocabulary
 from backends.local.models.presets import PRESETS, SUGGESTED_MODEL
 from backends.local.spec import ModelSpec
 
-_PROBE_TOKENS = 24
 _CPU_WINDOW, _GPU_WINDOW = 4096, 8192
 
 
 def load(path: Path, spec: ModelSpec) -> LlamaBackend:
     """Blocks for seconds, so call it on a thread."""
     try:
+        if not native.can_roll_back(path):
+            raise BackendError(
+                f"{path.name} is a recurrent or hybrid model, whose state cannot be rolled back"
+                f" when you edit. Set model to a transformer, such as {SUGGESTED_MODEL}.",
+                setting="model",
+            )
         wanted = wanted_gpu_layers(path, spec)
         return _load_on_gpus(path, spec, wanted) if wanted else _load(path, spec, 0)
     except native.NativeError as error:
+        is_too_new = re.search("unknown (model architecture|pre-tokenizer)", str(error))
+        fix = f"For a newer llama.cpp, {install_again()}" if is_too_new else "Fetch it again"
         raise BackendError(
-            f"Cannot load {path} ({error}). Fetch it again, or set model to {SUGGESTED_MODEL}.",
+            f"Cannot load {path} ({error}). {fix}, or set model to {SUGGESTED_MODEL}.",
             setting="model",
         ) from error
 
@@ -67,22 +76,16 @@ def _load(
     with ExitStack() as resources:
         model = native.Model(path, gpu_layers)
         resources.callback(model.close)
-        if not model.can_roll_back:
-            raise BackendError(
-                f"{path.name} is a recurrent or hybrid model, whose state cannot be rolled back"
-                f" when you edit. Set model to a transformer, such as {SUGGESTED_MODEL}.",
-                setting="model",
-            )
         usual_window = _GPU_WINDOW if model.gpu_layers else _CPU_WINDOW
         window = min(spec.window or usual_window, model.trained_window)
         largest_chunk = 512 if model.gpu_layers else 64
-        gpu = f"GPU ({gpu_names}, {model.gpu_layers}/{model.layers + 1} layers)"
+        gpu = f"GPU ({gpu_names}, {model.gpu_layers}/{model.layers} layers)"
         threads = spec.threads or usable_cores()
         context = native.Context(model, window=window, batch=largest_chunk, threads=threads)
         resources.callback(context.close)
 
         vocabulary = Vocabulary(model)
-        prefill_s, decode_s = _measure(context, min(_PROBE_TOKENS, window))
+        prefill_s, decode_s = probe(context, largest_chunk)
         info = ModelInfo(
             backend="llama.cpp",
             name=path.name,
@@ -90,7 +93,6 @@ def _load(
             window=window,
             markers=tuple(vocabulary.markers),
             identity=" ".join(map(model.metadata, ("general.name", "general.architecture"))),
-            prefill_s=prefill_s,
             can_fork=True,
             can_score=True,
             warning=warning,
@@ -99,18 +101,7 @@ def _load(
         smallest_chunk = min(max(int(2 * decode_s / prefill_s) // 4 * 4, 4), largest_chunk // 4)
         chunks = ChunkSizes(smallest_chunk, largest_chunk)
         cache = KvCache(context, vocabulary.markers)
-        decode_loop = DecodeLoop(context, cache, chunks, Drafter(prefill_s, decode_s))
+        speed = PrefillSpeed(prefill_s, largest_chunk)
+        decode_loop = DecodeLoop(context, cache, chunks, Drafter(prefill_s, decode_s), speed)
         resources.callback(decode_loop.close)
         return LlamaBackend(info, vocabulary, context, decode_loop, resources.pop_all())
-
-
-def _measure(context: native.Context, probe_tokens: int) -> tuple[float, float]:
-    """Seconds to prefill a token and to decode one."""
-
-    def seconds(tokens: int) -> float:
-        started = time.perf_counter()
-        context.evaluate(range(tokens), 0, 1)
-        return time.perf_counter() - started
-
-    seconds(1)  # Pages the weights in.
-    return seconds(probe_tokens) / probe_tokens, min(seconds(1), seconds(1))

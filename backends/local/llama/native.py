@@ -13,7 +13,7 @@ from typing import Any
 import llama_cpp
 import numpy as np
 from llama_cpp._ctypes_extensions import load_shared_library
-from llama_cpp._ggml import libggml, libggml_base_path
+from llama_cpp.llama_cpp import _base_path, _lib
 from numpy.typing import NDArray
 
 from backends.local.llama.offload import Footprint
@@ -32,6 +32,13 @@ _ABORTED = 2
 _LIVE, _PARKED, _MOVING = range(3)
 _DEDICATED_GPU, _INTEGRATED_GPU = 1, 2
 _recent_log: deque[str] = deque(maxlen=2000)
+# A wheel has several copies of ggml, each with its own devices, so we ask llama.cpp's. Windows has
+# one copy, but finds a symbol only in the very library that defines it.
+_GGML: list[Any] = (
+    [load_shared_library(name, _base_path) for name in ("ggml", "ggml-base")]
+    if sys.platform == "win32"
+    else [_lib]
+)
 
 
 class NativeError(Exception):
@@ -61,33 +68,60 @@ def _logged_failure(otherwise: str) -> NativeError:
 class Gpu:
     name: str
     free_bytes: int
+    total_bytes: int = 0
+    is_integrated: bool = False
 
 
 def gpus() -> list[Gpu]:
-    """Those that this build can use. llama-cpp-python has no bindings for ggml's devices."""
-
-    def call(name: str, result: Any, *arguments: Any) -> Any:
-        # Windows finds a symbol only in the very library that defines it.
-        function = getattr(libggml, name, None) or getattr(_ggml_base(), name)
-        function.restype = result
-        return function(*arguments)
-
+    """Those that llama.cpp will use."""
     found: dict[int, list[Gpu]] = {_DEDICATED_GPU: [], _INTEGRATED_GPU: []}
-    for index in range(call("ggml_backend_dev_count", ctypes.c_size_t)):
+    for index in range(call_ggml("ggml_backend_dev_count", ctypes.c_size_t)):
         device = ctypes.c_void_p(
-            call("ggml_backend_dev_get", ctypes.c_void_p, ctypes.c_size_t(index))
+            call_ggml("ggml_backend_dev_get", ctypes.c_void_p, ctypes.c_size_t(index))
         )
-        kind = call("ggml_backend_dev_type", ctypes.c_int, device)
+        kind = call_ggml("ggml_backend_dev_type", ctypes.c_int, device)
         if kind in found:
             free, total = ctypes.c_size_t(), ctypes.c_size_t()
-            call("ggml_backend_dev_memory", None, device, ctypes.byref(free), ctypes.byref(total))
-            name = call("ggml_backend_dev_description", ctypes.c_char_p, device)
-            found[kind].append(Gpu(name.decode(errors="replace"), free.value))
-    return found[_DEDICATED_GPU] or found[_INTEGRATED_GPU]
+            call_ggml(
+                "ggml_backend_dev_memory", None, device, ctypes.byref(free), ctypes.byref(total)
+            )
+            name = call_ggml("ggml_backend_dev_description", ctypes.c_char_p, device)
+            is_integrated = kind == _INTEGRATED_GPU
+            gpu = Gpu(name.decode(errors="replace"), free.value, total.value, is_integrated)
+            found[kind].append(gpu)
+    # llama.cpp takes at most one integrated GPU.
+    return found[_DEDICATED_GPU] or found[_INTEGRATED_GPU][:1]
 
 
-def _ggml_base() -> Any:
-    return load_shared_library("ggml-base", libggml_base_path)
+def call_ggml(name: str, result: Any, *arguments: Any) -> Any:
+    """llama-cpp-python has no bindings for ggml's devices."""
+    function = next(library[name] for library in _GGML if hasattr(library, name))
+    function.restype = result
+    return function(*arguments)
+
+
+def can_roll_back(path: Path) -> bool:
+    """Reads only the file's header."""
+    params = llama_cpp.llama_model_default_params()
+    # An empty entry ends the list. Without a tokenizer, the vocabulary is skipped as well.
+    overrides: Any = (llama_cpp.llama_model_kv_override * 2)()
+    overrides[0].tag = llama_cpp.LLAMA_KV_OVERRIDE_TYPE_STR
+    overrides[0].key, overrides[0].value.val_str = b"tokenizer.ggml.model", b"none"
+    params.vocab_only, params.kv_overrides = True, overrides
+    handle = _load_model(path, params)
+    try:
+        return not (
+            llama_cpp.llama_model_is_recurrent(handle) or llama_cpp.llama_model_is_hybrid(handle)
+        )
+    finally:
+        llama_cpp.llama_model_free(handle)
+
+
+def _load_model(path: Path, params: llama_cpp.llama_model_params) -> Any:
+    _recent_log.clear()
+    if handle := llama_cpp.llama_model_load_from_file(bytes(path), params):
+        return handle
+    raise _logged_failure("not a model that llama.cpp can read")
 
 
 def footprint(path: Path) -> Footprint:
@@ -96,11 +130,12 @@ def footprint(path: Path) -> Footprint:
     try:
         handle = model.handle
         heads = max(llama_cpp.llama_model_n_head(handle), 1)
-        stated = model.metadata(f"{model.metadata('general.architecture')}.attention.key_length")
+        stated = model.hyperparameter("attention.key_length")
         head_size = int(stated or llama_cpp.llama_model_n_embd(handle) // heads)
         # A key and a value, of two bytes a number.
         kv_bytes = 4 * head_size * llama_cpp.llama_model_n_head_kv(handle)
-        return Footprint(model.layers + 1, path.stat().st_size, kv_bytes, model.trained_window)
+        weight_bytes = llama_cpp.llama_model_size(handle)
+        return Footprint(model.layers, weight_bytes, kv_bytes, model.trained_window)
     finally:
         model.close()
 
@@ -117,7 +152,6 @@ class Model:
     """Weights and vocabulary. Tokenizing is safe from any thread."""
 
     def __init__(self, path: Path, gpu_layers: int, *, has_weights: bool = True) -> None:
-        _recent_log.clear()
         params = llama_cpp.llama_model_default_params()
         params.n_gpu_layers = gpu_layers
         no_devices = (ctypes.c_void_p * 1)()
@@ -128,20 +162,15 @@ class Model:
             params.no_alloc = True
             # It aborts unless mmap is off. llama-cpp-python 0.3.35 made that flag a mode.
             setattr(params, "load_mode" if hasattr(params, "load_mode") else "use_mmap", 0)
-        handle = llama_cpp.llama_model_load_from_file(bytes(path), params)
-        if not handle:
-            raise _logged_failure("not a model that llama.cpp can read")
-        self.handle = handle
-        # Only the log tells what llama.cpp really did.
-        offloaded = re.search(r"offloaded (\d+)/\d+ layers", "\n".join(_recent_log))
-        self.gpu_layers = int(offloaded[1]) if offloaded else 0
+        self.handle = handle = _load_model(path, params)
+        # Only the log tells what llama.cpp really did. It counts the output layer, and those for
+        # multi-token prediction, which `llama_model_n_layer` leaves out.
+        logged = re.search(r"offloaded (\d+)/(\d+) layers", "\n".join(_recent_log))
+        self.gpu_layers = int(logged[1]) if logged else 0
+        self.layers = int(logged[2]) if logged else int(self.hyperparameter("block_count")) + 1
         self._vocab: Any = llama_cpp.llama_model_get_vocab(handle)
         self.vocabulary_size: int = llama_cpp.llama_vocab_n_tokens(self._vocab)
         self.trained_window: int = llama_cpp.llama_model_n_ctx_train(handle)
-        self.layers: int = llama_cpp.llama_model_n_layer(handle)
-        self.can_roll_back = not (
-            llama_cpp.llama_model_is_recurrent(handle) or llama_cpp.llama_model_is_hybrid(handle)
-        )
         wants_bos = llama_cpp.llama_vocab_get_add_bos(self._vocab)
         self.opening: list[int] = [llama_cpp.llama_vocab_bos(self._vocab)] if wants_bos else []
 
@@ -149,6 +178,9 @@ class Model:
         value: Any = ctypes.create_string_buffer(512)
         llama_cpp.llama_model_meta_val_str(self.handle, key.encode(), value, len(value))
         return str(value.value.decode(errors="replace"))
+
+    def hyperparameter(self, name: str) -> str:
+        return self.metadata(f"{self.metadata('general.architecture')}.{name}")
 
     def tokens(self) -> list[VocabularyEntry]:
         control = llama_cpp.LLAMA_TOKEN_ATTR_CONTROL | llama_cpp.LLAMA_TOKEN_ATTR_UNKNOWN
@@ -197,10 +229,9 @@ class Context:
         params.n_seq_max, params.kv_unified = 3, True
         params.n_threads = params.n_threads_batch = threads
         # On the CPU, flash attention makes batches about a tenth slower.
-        is_on_gpu = model.gpu_layers > 0
         params.flash_attn_type = (
             llama_cpp.LLAMA_FLASH_ATTN_TYPE_AUTO
-            if is_on_gpu
+            if model.gpu_layers
             else llama_cpp.LLAMA_FLASH_ATTN_TYPE_DISABLED
         )
         params.swa_full = True  # A sliding window's cache could not be rolled back far.
@@ -210,7 +241,7 @@ class Context:
         self.window = window
         self._model, self._params = model, params
         self._allocate(1)
-        self._is_shiftable = not is_on_gpu and llama_cpp.llama_memory_can_shift(self._memory)
+        self._is_shiftable: bool = llama_cpp.llama_memory_can_shift(self._memory)
         self._batch: Any = llama_cpp.llama_batch_init(params.n_batch, 0, 1)
 
     def evaluate(
@@ -230,7 +261,6 @@ class Context:
                 self._move(_PARKED, _LIVE)
 
     def can_shift(self, prompt_tokens: int) -> bool:
-        """A GPU prefills too fast to need it."""
         return self._is_shiftable and prompt_tokens <= self._capacity
 
     def shift(self, start: int, spans: Sequence[Span]) -> None:

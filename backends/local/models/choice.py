@@ -2,7 +2,7 @@
 
 import psutil
 
-from backends.local.gpu.survey import build_kind, nvidia_gpus
+from backends.local.gpu.survey import build_kind, largest_vram_mb
 from backends.local.hardware import usable_cores
 from backends.local.models.hub import on_disk
 from backends.local.models.presets import PRESETS, Preset
@@ -14,15 +14,17 @@ _SMALL, _MEDIUM, _LARGE = _CANDIDATES
 
 def automatic_choice() -> Preset:
     """A model on disk beats a download: the largest that suits, else the smallest."""
-    suited = _suited_to_hardware()
     held = [preset for preset in _CANDIDATES if on_disk(preset.file)]
+    # Asking about the GPU can take a second.
+    if len(held) == 1:
+        return held[0]
+    suited = _suited_to_hardware()
     suitable = [preset for preset in held if preset.gigabytes <= suited.gigabytes]
     return suitable[-1] if suitable else next(iter(held), suited)
 
 
 def _suited_to_hardware() -> Preset:
-    gpus = nvidia_gpus() if build_kind() == "CUDA" else []
-    vram_gb = max((gpu.total_mb for gpu in gpus), default=0) / 1024
+    vram_gb = largest_vram_mb() / 1024
     if vram_gb >= 15:
         return _LARGE
     has_power = build_kind() == "Metal" or usable_cores() >= 8
