@@ -22,6 +22,8 @@ pytestmark = [
 
 TAB, SAVE, TO_START, TO_END, KILL_WORD = "\t", "\x18\x13", "\x1b<", "\x1b>", "\x1bd"
 FORWARD = "\x06"
+# It would compile for minutes, with a compiler that may not be there.
+NO_NATIVE_CODE = "(setq native-comp-jit-compilation nil native-comp-enable-subr-trampolines nil)"
 # On screen, an offer looks like typed text.
 ANNOUNCE_OFFERS = """
 (advice-add 'copilot-nes--display :after
@@ -43,7 +45,8 @@ def test_ghost_text_and_the_next_edit(tmp_path, project, model_output):
     model_output.write_text("tal_of(<|cursor|>'é')")
     file = project / "main.py"
     file.write_text("def f(count):\n    return '😀' * count\nx = t")
-    command = ["emacs", "-nw", "-Q", "-L", COPILOT_EL, "-l", "copilot-nes", "-l", init, file]
+    load = ["--eval", NO_NATIVE_CODE, "-L", COPILOT_EL, "-l", "copilot-nes", "-l", init]
+    command = ["emacs", "-nw", "-Q", *load, file]
 
     with Terminal(command, project, TERM="vt100", LANG="C.UTF-8", HOME=str(tmp_path)) as emacs:
         assert emacs.draws("NES")
