@@ -15,6 +15,7 @@ import io
 import os
 import platform
 import re
+import shlex
 import shutil
 import subprocess
 import sys
@@ -157,24 +158,23 @@ def setting(name: str) -> str:
 # uv
 
 OWN_UV = Path(os.environ.get("XDG_BIN_HOME") or Path.home() / ".local" / "bin", f"uv{EXE}")
-OLDEST_UV = (0, 7)
+OLDEST_UV = (0, 8)
 UV_MANUAL = "https://docs.astral.sh/uv/getting-started/installation/"
 
 
 def find_uv() -> str | None:
-    found = [*filter(None, map(shutil.which, (os.environ.get("UV", "uv"), str(OWN_UV))))]
-    for uv in found:
+    for uv in filter(None, map(shutil.which, (os.environ.get("UV", "uv"), str(OWN_UV)))):
         if version_in(r"uv (\d+)\.(\d+)", uv, "--version") >= OLDEST_UV:
             return uv
-    if found:
-        raise InstallError(f"{found[0]} is too old or broken. Upgrade it: {UV_MANUAL}")
+    if os.path.lexists(OWN_UV):
+        raise InstallError(f"{OWN_UV} is too old or broken. Upgrade it: {UV_MANUAL}")
     return None
 
 
 def fetch_uv(options: Options) -> str:
     """Without pip, which the Python of Debian and Ubuntu lacks."""
     heading("Installing uv")
-    if not options.agrees(f"infilld is installed with uv. Download it to {OWN_UV}?"):
+    if not options.agrees(f"This needs a recent uv. Download it to {OWN_UV}?"):
         raise InstallError(f"uv is needed. Install it, and run this again: {UV_MANUAL}")
     try:
         with zipfile.ZipFile(io.BytesIO(uv_wheel())) as wheel:
@@ -471,10 +471,42 @@ def offer_path(uv: str, infilld: Path, options: Options) -> None:
     if found:
         say(f"Your PATH finds {found} before {infilld}. Remove the first.")
         return
-    is_users_own = "UV_TOOL_BIN_DIR" in os.environ or "UV_NO_MODIFY_PATH" in os.environ
-    question = f"Add {infilld.parent} to the PATH in your shell's start-up files?"
-    if is_users_own or not (options.agrees(question) and run(uv, "tool", "update-shell")):
-        say(f"Add {infilld.parent} to your PATH, to run infilld by its name.")
+    folder, file = infilld.parent, shell_file()
+    line = f'export PATH={shlex.quote(str(folder))}:"$PATH"'
+    advice = f"Add {folder} to your PATH, to run infilld by its name."
+    if "UV_TOOL_BIN_DIR" in os.environ or "UV_NO_MODIFY_PATH" in os.environ:
+        say(advice)
+    elif SYSTEM == "Windows":
+        if not (options.agrees(f"Add {folder} to your PATH?") and run(uv, "tool", "update-shell")):
+            say(advice)
+    elif file.is_file() and os.fsencode(line) in file.read_bytes():
+        say("A new shell will find infilld.")
+    elif options.agrees(f"Add {folder} to the PATH in {file}?") and append(file, line):
+        say(f"A new shell will find infilld, since {file} now adds {folder} to the PATH.")
+    else:
+        say(advice)
+
+
+def shell_file() -> Path:
+    home = Path.home()
+    logins = [file for file in (home / ".bash_profile", home / ".bash_login") if file.exists()]
+    return {
+        # The terminals of macOS start login shells.
+        "bash": [*logins, home / ".profile"][0] if SYSTEM == "Darwin" else home / ".bashrc",
+        "zsh": Path(os.environ.get("ZDOTDIR") or home, ".zshrc"),
+        "fish": Path(os.environ.get("XDG_CONFIG_HOME") or home / ".config", "fish/config.fish"),
+    }.get(Path(os.environ.get("SHELL", "")).name, home / ".profile")
+
+
+def append(file: Path, line: str) -> bool:
+    """`uv tool update-shell` writes the whole file anew, and uv 0.8 may leave it empty."""
+    try:
+        with file.open("ab") as end:
+            end.write(os.fsencode(f"\n# For infilld\n{line}\n"))
+    except OSError as error:
+        say(f"Cannot write {file}: {error.strerror}.")
+        return False
+    return True
 
 
 def check(infilld: Path, options: Options) -> bool:

@@ -191,9 +191,10 @@ def test_a_failed_check_is_a_failure(account):
     assert "Fix what failed" in said
 
 
-def test_uv_is_fetched_and_checked(account, index):
+def test_a_recent_uv_is_fetched_and_checked(account, index):
     real = (account.programs / "uv").resolve()
     (account.programs / "uv").unlink()
+    account.add_program("uv", "echo uv 0.4.0")
     tags = ".".join(f"{os}_{platform.machine()}" for os in ("macosx_11_0", "musllinux_1_1"))
     for version, script in (("0.9.0", "exit 1"), ("0.10.0", f'exec {real} "$@"')):
         files = {f"uv-{version}.data/scripts/uv": f"#!/bin/sh\n{script}"}
@@ -205,8 +206,16 @@ def test_uv_is_fetched_and_checked(account, index):
     index.is_damaging = False
     account.install("--yes", "--build", "none")
     assert account.infilld("doctor") == "first code, no llama"
-    assert ".local/bin" in (account.home / ".bashrc").read_text()
     assert "Installing uv" not in account.install("--yes", "--build", "none")
+
+
+def test_the_shells_file_gains_one_line_and_loses_none(account):
+    file = account.write(".bashrc", "echo mine")
+    for _ in range(2):
+        account.install("--yes", "--build", "none")
+    assert file.read_text().count("export PATH") == 1
+    said = account.run(need("bash"), "-c", ". ~/.bashrc; infilld doctor")
+    assert said == "mine\nfirst code, no llama\n"
 
 
 # Without its packages, as lazy.nvim leaves Neovim.

@@ -23,8 +23,8 @@ _STATUS_KINDS = {"error": "Error", "fallback": "Warning"}
 def is_like_copilot_el(client: types.InitializeParams) -> bool:
     """It declares no `window` capabilities, and handles those messages in its own way.
 
-    It shows progress and `showMessageRequest`, but no `showMessage`. On `showDocument` it opens
-    the file anew, and ignores the selection.
+    It takes progress and `logMessage`, but no `showMessage`. On `showDocument` it opens the file
+    anew, and ignores the selection.
     """
     return _is_copilots(client) and client.capabilities.window is None
 
@@ -36,16 +36,16 @@ def serve_copilot_client(connection: Connection, client: types.InitializeParams)
         told = {"kind": kind, "busy": busy, "message": status["message"]}
         connection.notify("didChangeStatus", told)
 
-    def show_message(shown: types.ShowMessageParams) -> None:
-        params = types.ShowMessageRequestParams(shown.type, shown.message)
-        connection.send_request(types.WINDOW_SHOW_MESSAGE_REQUEST, params)
+    def log_message(shown: types.ShowMessageParams) -> None:
+        logged = types.LogMessageParams(shown.type, shown.message)
+        connection.notify(types.WINDOW_LOG_MESSAGE, logged)
 
     for method, status in _SIGN_IN_STATUS.items():
         connection.on_bare(method, partial(dict, status=status, user="infilld"))
     if _is_copilots(client):
         connection.after_notifying[DID_CHANGE_STATUS] = send_status
     if is_like_copilot_el(client):
-        connection.after_notifying[types.WINDOW_SHOW_MESSAGE] = show_message
+        connection.after_notifying[types.WINDOW_SHOW_MESSAGE] = log_message
 
 
 def _is_copilots(client: types.InitializeParams) -> bool:

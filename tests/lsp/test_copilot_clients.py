@@ -66,7 +66,7 @@ async def test_sign_in_ghost_text_and_the_next_edit(started_as_copilot, project,
     await emacs.until(busy=False)
     # It would open the file again, under a garbled name, and leave the caret where it is.
     assert client.calls("window/showDocument") == []
-    assert client.calls("window/showMessageRequest") == []
+    assert client.calls("window/logMessage") == []
     assert client.calls("didChangeStatus")[-1] == {"kind": "Normal", "busy": False, "message": ""}
 
 
@@ -75,7 +75,7 @@ async def test_a_download_and_a_failure_reach_the_user(start_client, project, hu
     client = await start_client("--standalone", "--model", "qwen2.5-coder-0.5b", env=hub.env)
     await greet(client, project)
     assert (await client.expect_call("$/progress"))["value"]["kind"] == "begin"
-    assert "not a GGUF file" in (await client.expect_call("window/showMessageRequest"))["message"]
+    assert "not a GGUF file" in (await client.expect_call("window/logMessage"))["message"]
     status = client.calls("didChangeStatus")[-1]
     assert status["kind"] == "Error"
     assert "not a GGUF file" in status["message"]
@@ -90,4 +90,4 @@ async def test_a_client_with_windows_of_its_own_gets_each_message_once(
     editor.configure(max_ms="x")
     assert await editor.open("a = ").completed() == "a = f(‸)"
     assert "max_ms" in (await client.expect_call("window/showMessage"))["message"]
-    assert client.calls("window/showMessageRequest") == []
+    assert client.calls("window/logMessage") == []

@@ -29,7 +29,7 @@ dependencies = ["{requirement}"]
 scripts = {{ infilld = "infilld:main" }}
 
 [build-system]
-requires = ["uv_build"]
+requires = ["uv_build>=0.8,<9"]
 build-backend = "uv_build"
 """
 
