@@ -9,7 +9,13 @@ from backends.threads import on_daemon_thread
 from completion.context.held import Context, names_on_line
 from completion.context.search import Search
 from completion.context.snippet import Snippet
-from completion.context.sources import recent_edit, signatures, similar_lines, similar_passage
+from completion.context.sources import (
+    recent_edit,
+    signatures,
+    similar_lines,
+    similar_passage,
+    staged_changes,
+)
 from completion.text.cursor import CursorContext
 from completion.workspace.workspace import Snapshot
 
@@ -29,6 +35,7 @@ SOURCES = (
     Source(similar_lines.find, 0.45),
     Source(signatures.find, 1.0),
 )
+COMMIT_SOURCES = (Source(staged_changes.find, 1.0),)
 
 
 @dataclass(frozen=True)
@@ -44,7 +51,8 @@ def select(snapshot: Snapshot, room: Room) -> Context:
     search = Search.at(snapshot, room.shown_before, room.shown_after)
     snippets: list[Snippet] = []
     left, versions = room.budget, search.versions
-    for find, share, _ in (source for source in SOURCES if source.serves(snapshot.cursor)):
+    sources = COMMIT_SOURCES if snapshot.cursor.is_commit_message else SOURCES
+    for find, share, _ in (source for source in sources if source.serves(snapshot.cursor)):
         found = find(search, snapshot, max(min(int(share * room.budget), left), 0))
         snippets[:0] = (
             replace(each, version=each.version_in(snapshot) if each.files else versions[each.path])

@@ -19,6 +19,8 @@ class Snippet:
     version: Hashable = field(default=None, compare=False)
     # What it was made from, if it is not lines of the workspace's file `path`. Any change ends it.
     files: tuple[Path, ...] = field(default=(), compare=False)
+    # Whether it goes right before the cursor's file as it is, and not among the other files.
+    leads: bool = False
 
     @classmethod
     def of_lines(cls, path: str, by_number: Mapping[int, str]) -> "Snippet":

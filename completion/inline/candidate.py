@@ -98,6 +98,9 @@ class Candidate:
 
     def _is_worth_showing(self) -> bool:
         least = self._min_confidence
+        if self._cursor.is_commit_message and not self._cursor.above.strip():
+            # A subject's wording is a free choice, so its tokens need only be likely on average.
+            return self._confidence >= least ** (len(self.pieces) + 1)
         if not self._is_guessing:
             # The next word must be likely by itself. What grows can be cut at each in its turn.
             alone = self._word_confidence**3 if self._grows or self._is_first_word else 1.0

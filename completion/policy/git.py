@@ -40,12 +40,16 @@ def patterns_in(path: str, *, ignores_case: bool) -> tuple[Patterns, ...]:
     return (_patterns_in(path, stamp, ignores_case),) if stamp else ()
 
 
+def folders_of(work_tree: Path) -> tuple[Path, Path]:
+    """Git's folder for this work tree, and the one that it shares with any linked ones."""
+    # In a worktree or a submodule, `.git` is a file that names the folder.
+    own = work_tree / (text_of(work_tree / ".git").removeprefix("gitdir:").strip() or ".git")
+    return own, own / text_of(own / "commondir").strip()
+
+
 def excludes_of(folder: str) -> Excludes:
     """What applies to a work tree, or to a folder without git, besides its `.gitignore` files."""
-    git = f"{folder}.git"
-    # In a worktree or a submodule, `.git` is a file that names the folder.
-    own = Path(folder, _text(git).removeprefix("gitdir:").strip() or git)
-    common = own / _text(f"{own}/commondir").strip()
+    own, common = folders_of(Path(folder))
     user = [get_xdg_config_home_path("git", "config"), os.path.expanduser("~/.gitconfig")]  # noqa: PTH111
     if chosen := os.environ.get("GIT_CONFIG_GLOBAL"):
         user = [chosen]
@@ -86,9 +90,10 @@ def _core_settings(path: str, stamp: Stamp | None, git_folder: str) -> dict[byte
     return {}
 
 
-def _text(path: str) -> str:
+def text_of(path: Path) -> str:
+    """Of one of git's small files. Empty if there is none."""
     with suppress(OSError):
-        return os.fsdecode(_bytes(path))
+        return os.fsdecode(_bytes(str(path)))
     return ""
 
 

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from completion.policy import git
 from completion.policy.patterns import Patterns, compiled
 from completion.policy.secrets import SECRET_NAMES, SECRET_PLACES
+from completion.text.commit_messages import is_commit_message
 from completion.text.languages import canonical_id, id_for_file
 
 _HOLDS_SECRETS = "files of that name hold secrets."
@@ -66,6 +67,9 @@ class FolderRules(NamedTuple):
         return self.is_ignored
 
     def allows(self, path: str, language_id: str) -> bool:
+        # It may have the diff of excluded files below it.
+        if is_commit_message(path, language_id):
+            return False
         return not self.exclusion(path, language_id) and not self.ignores(path, is_folder=False)
 
     @property

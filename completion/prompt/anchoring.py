@@ -27,7 +27,7 @@ async def new_anchor(
 ) -> tuple[Anchor, Text]:
     """With the text typed after it. The first and last lines of `last`, in that file, stay."""
     cursor, has_context = snapshot.cursor, config.cross_file
-    has_others = has_context and snapshot.may_have_other_files
+    has_others = has_context and (snapshot.may_have_other_files or cursor.is_commit_message)
     # One more for the opening token that some models want.
     budget = max(config.context_tokens - len(config.fim_format.frame_markers) - 1, 0)
     names = await _names(backend, config, snapshot.workspace.name, budget // 4)
@@ -53,11 +53,14 @@ async def new_anchor(
 
     unused = max(room - prefix.tokens - suffix.tokens, 0)
     context_budget = min(unused, room // 2 if has_others else int(room * _OWN_SHARE)) * has_context
+    # A commit message is short, and cannot be guessed without its diff.
+    needs_context = has_context and cursor.is_commit_message
+    context_budget = unused if needs_context else context_budget
     in_sight = prefix.text + typed
     far = out_of_sight(cursor, in_sight, int(3 * room * _OWN_SHARE) * has_context)
     parts, short, hint = replace(names, prefix=prefix, suffix=suffix), None, ""
     size = tokens_of(parts.segments) + context_budget * has_others
-    if config.short_tokens and size >= 1.5 * config.short_tokens:
+    if config.short_tokens and size >= 1.5 * config.short_tokens and not needs_context:
         short, hint = await short_prompt(backend, parts, cursor, config.short_tokens)
         if _lacks_header(short, cursor):
             short, hint = None, ""

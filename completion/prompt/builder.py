@@ -49,7 +49,11 @@ class PromptBuilder:
             short_key = last.short_key if last else uuid4().hex
             context = replace(last.context, names=None) if last else Context()
             prompt = AnchoredPrompt(config, anchor, typed, version, short_key, context)
-        context = prompt.context.checked(snapshot)
+        if config.cross_file and cursor.is_commit_message:
+            # No editor reports what is staged. The search reads git's files only if they changed.
+            context = await self._search(prompt, snapshot)
+        else:
+            context = prompt.context.checked(snapshot)
         # A file's first prompt has nothing in the KV cache to lose.
         if context.snippets != prompt.context.snippets or (config.cross_file and not earlier):
             prompt, context = replace(prompt, variants=()), await self._search(prompt, snapshot)

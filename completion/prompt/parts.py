@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from backends.interface import Backend, Marker, Segment, Text
 from completion.context.snippet import Snippet
 from completion.prompt.formats import PREFIX, FimFormat, Template
-from completion.prompt.window import Window
+from completion.prompt.window import Window, fit
 from completion.text.languages import Language
 
 Segments = tuple[Segment, ...]
@@ -24,11 +24,13 @@ class Parts:
     # At the start of the prefix, for formats that have no such place: other files, and the name.
     comments: Segments = ()
     label: Segments = ()
+    # After those, a text that leads up to the file's own.
+    lead: Segments = ()
 
     @property
     def segments(self) -> Segments:
         segments = [*self.repository, *self.other_files, *self.heading]
-        lead = (*self.comments, *self.label)
+        lead = (*self.comments, *self.label, *self.lead)
         for part in self.fim_format.frame:
             if isinstance(part, Marker):
                 segments.append(part)
@@ -47,6 +49,13 @@ async def with_snippets(
     template = parts.fim_format.other_file if parts.heading else ()
     segments: Segments = ()
     for snippet in reversed(snippets):
+        if snippet.leads:
+            lead = await fit(backend, snippet.text, budget - tokens_of(segments), cut="start")
+            parts, budget = (
+                replace(parts, lead=(Text(lead.text, lead.tokens),)),
+                budget - lead.tokens,
+            )
+            continue
         if template:
             filling = await filled(backend, template, {"path": snippet.path, "code": snippet.text})
         else:

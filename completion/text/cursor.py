@@ -8,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Protocol
 
+from completion.text.commit_messages import is_commit_message, message_around
 from completion.text.languages import Language, language
 from completion.text.lines import filled_lines, line_start, plain
 from completion.text.nesting import Nesting, nesting_at
@@ -51,6 +52,8 @@ class CursorContext:
         after = plain(text[offset : offset + 2 * _REACH_AFTER])[:_REACH_AFTER]
         is_far = len(before) == _REACH_BEFORE
         far_head = plain(text[: 2 * _HEAD_LENGTH])[:_HEAD_LENGTH] if is_far else ""
+        if is_commit_message(path, language_id):
+            before, after = message_around(before, after)
         return cls(path, language_id, before, after, text.__contains__, far_head=far_head)
 
     def between(self, above: str, below: str) -> "CursorContext":
@@ -67,6 +70,10 @@ class CursorContext:
     @cached_property
     def language(self) -> Language:
         return language(self.language_id)
+
+    @cached_property
+    def is_commit_message(self) -> bool:
+        return is_commit_message(self.path, self.language_id)
 
     @property
     def head(self) -> str:

@@ -120,7 +120,7 @@ _TABLE: dict[str, tuple[Language, str]] = {
     "pascal": (Language("//", None, "delphi", blocks=blocks.PASCAL), ".pas objectpascal delphi"),
     "perl": (_row(_SCRIPT, "perl", blocks=blocks.HEREDOC, clauses="elsif|else"), ".pl .pm cperl"),
     "php": (_row(_C, "php", blocks=blocks.PHP, tags="jsx", has_long_strings=True), ".php"),
-    "plaintext": (_PROSE, ".txt /COMMIT_EDITMSG text gitcommit git-commit"),
+    "plaintext": (_PROSE, ".txt /COMMIT_EDITMSG text gitcommit git-commit scminput"),
     "powershell": (_row(_SCRIPT, "powershell", has_escapes=False), ".ps1 ps1"),
     "python": (_row(_PYTHON, "python"), ".py .pyi"),
     "r": (_row(_SCRIPT, "r", has_escapes=False), ".r .R ess-r"),

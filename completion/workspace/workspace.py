@@ -11,6 +11,7 @@ from pathlib import Path
 from completion.policy.git import stamp_of
 from completion.policy.installed import is_installed
 from completion.policy.reading import ReadPolicy
+from completion.text.commit_messages import has_diff
 from completion.text.cursor import CursorContext
 from completion.types import Options
 from completion.workspace.edits import Edit, EditLog
@@ -113,6 +114,8 @@ class Snapshot:
         for file in cursor.aliases or [self.absolute(cursor.path)]:
             if reason := self.policy.exclusion(file, cursor.language_id):
                 return f"{cursor.path} gets no suggestions: {reason}"
+        if cursor.is_commit_message and (cursor.far_head or has_diff(cursor.before)):
+            return "The diff below a commit message gets no suggestions."
         return None
 
     @cached_property
@@ -127,6 +130,9 @@ class Snapshot:
 
     @property
     def own_file(self) -> OpenFile | None:
+        """None for a commit message, whose whole text may have the diff of excluded files."""
+        if self.cursor.is_commit_message:
+            return None
         files = (file for file, _ in self._open if not file.aliases)
         return next((file for file in files if file.path == self.cursor.path), None)
 
