@@ -386,7 +386,8 @@ class LlamaChooser:
                 wheel = f"{LLAMA} @ {self._newest_wheel(requirement, flags)}"
             except InstallError as error:
                 if flags and not is_quiet:
-                    say(f"{name} gave no wheel for this machine. {error}")
+                    root_cause = str(error).rpartition("cause: ")[2]
+                    say(f"{name} gave no wheel for this machine: {root_cause}")
                 continue
             if fault := self._fault_of(wheel, needed or kind, needs_gpu=not needed):
                 say(f"The wheel from {name} is of no use: {fault}")
