@@ -114,7 +114,7 @@ async def test_the_first_request_has_the_diff_and_the_subjects(shop):
         "@@ class Cart:\n     total = 0\n+    discount = 0\n"
         "diff --git a/old.py b/moved.py\nrenamed\n"
         "diff --git a/gone.py b/gone.py\ndeleted file\n"
-        "$ # Describe what changed in new.py src/cart.py moved.py gone.py\n"
+        "$ # Say in a few words what the diff above does\n"
         '$ git commit -m "<|fim_suffix|>\n<|fim_middle|>'
     )
 
@@ -134,6 +134,24 @@ async def test_the_diff_is_what_git_will_commit(shop, arguments, shown):
     shop.write({"tax.py": "rate = 2\n"})
     prompt = await shop.prompt(*arguments)
     assert {each for each in ("discount", "rate = 2", "+amended") if each in prompt} == shown
+
+
+async def test_subjects_come_from_merged_branches_and_not_from_merges(shop):
+    shop.git("switch", "--create", "tax")
+    shop.commit({"tax.py": "rate = 2\n"}, "Raise the tax")
+    shop.git("switch", "-")
+    shop.git("merge", "--no-ff", "--no-edit", "tax")
+    prompt = await box_of(shop).prompt()
+    assert "Raise the tax" in prompt
+    assert "Merge" not in prompt
+
+
+async def test_a_subject_about_the_same_code_gives_way_to_others(shop):
+    for subject in ("One", "Two", "Three", "Four", "Plan a discount"):
+        shop.git("commit", "--allow-empty", "--message", subject)
+    shop.stage({"src/cart.py": NEW_CART})
+    subjects = re.findall(r"^[0-9a-f]{7} (.*)", await shop.prompt(), re.MULTILINE)
+    assert subjects == ["Four", "Three", "Two", "One", "Add a cart"]
 
 
 @pytest.mark.parametrize("flags", [(), ("--object-format=sha256",)])
@@ -168,7 +186,8 @@ async def test_other_kinds_of_checkout(shop, tmp_path, kind):
     other.stage({"src/cart.py": NEW_CART, "src/private.py": "leak = 2\n"})
     prompt = await other.prompt(exclude=("src/private.py",))
     assert "Describe it" in prompt
-    assert "+    discount = 0\n$ # Describe what changed in src/cart.py\n" in prompt
+    assert re.findall(r"diff --git a/(\S+)", prompt) == ["src/cart.py"]
+    assert "total = 0\n+    discount = 0\n" in prompt
 
 
 @pytest.mark.parametrize("comment", ["#", ";"])

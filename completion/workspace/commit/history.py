@@ -18,18 +18,21 @@ _MOST_COMMITS = 30
 def earlier_commits(checkout: Checkout, spells: Callable[[str], bool]) -> tuple[Commit, ...]:
     """The newest first. `spells` tells whether the message's document has a text."""
     _, head = DiskRefsContainer(checkout.common, checkout.own).follow(HEADREF)
-    commits = _first_parents(checkout.common, head) if head else ()
+    commits = _from(checkout.common, head) if head else ()
     # The only sign of `--amend`, in any language, is a comment with the date of that commit.
-    return commits[1:] if commits and spells(_date_of(commits[0])) else commits
+    if commits and spells(_date_of(commits[0])):
+        return _from(checkout.common, commits[0].parents[0]) if commits[0].parents else ()
+    return commits
 
 
 @lru_cache(maxsize=4)
-def _first_parents(common: Path, head: ObjectID) -> tuple[Commit, ...]:
+def _from(common: Path, head: ObjectID) -> tuple[Commit, ...]:
+    """At a merge it follows the merged branch, since the other may have nothing but merges."""
     with store_in(common) as store:
         commits = [cast(Commit, store[head])]
         # A shallow clone lacks the oldest one's parents.
-        while len(commits) < _MOST_COMMITS and (ids := commits[-1].parents) and ids[0] in store:
-            commits.append(cast(Commit, store[ids[0]]))
+        while len(commits) < _MOST_COMMITS and (ids := commits[-1].parents) and ids[-1] in store:
+            commits.append(cast(Commit, store[ids[-1]]))
     return tuple(commits)
 
 

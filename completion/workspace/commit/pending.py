@@ -18,13 +18,12 @@ from completion.workspace.commit.staged import Staged, staged
 from completion.workspace.walk import is_own_code
 from completion.workspace.workspace import Snapshot
 
-_MOST_SUBJECTS, _LONGEST_SUBJECT = 5, 100
+_LONGEST_SUBJECT = 100
 _SET_BY_GIT = re.compile(rb"(?:fixup|squash|amend)! ")
 _LOCK_FILE = re.compile(r"[.-]lock(?:\.json|\.yaml)?$|\bgo\.sum$")
 
 
 class StagedFile(NamedTuple):
-    path: str
     # As in a diff.
     header: str
     # Reads its changed lines. None where they would tell nothing, or may not be told.
@@ -50,7 +49,7 @@ def pending_commit(snapshot: Snapshot) -> tuple[list[str], list[StagedFile]]:
 def _subjects(commits: tuple[Commit, ...]) -> list[str]:
     written = [c for c in commits if len(c.parents) < 2 and not _SET_BY_GIT.match(c.message)]
     lines = (b"%b %b" % (c.id[:7], c.message.partition(b"\n")[0]) for c in written)
-    return [line.decode(errors="replace")[:_LONGEST_SUBJECT] for line in lines][:_MOST_SUBJECTS]
+    return [line.decode(errors="replace")[:_LONGEST_SUBJECT] for line in lines]
 
 
 def _files(found: Staged, checkout: Checkout, snapshot: Snapshot) -> Iterator[StagedFile]:
@@ -70,16 +69,16 @@ def _files(found: Staged, checkout: Checkout, snapshot: Snapshot) -> Iterator[St
         path = _printable(new.path)
         if not old and (source := next((each for each in gone if each.id == new.id), None)):
             gone.remove(source)
-            yield StagedFile(path, _header(_printable(source.path), path, "renamed"))
+            yield StagedFile(_header(_printable(source.path), path, "renamed"))
             continue
         is_code = new.is_regular and is_own_code(path) and not _LOCK_FILE.search(path)
         read = (
             partial(hunks, checkout.common, old, new) if is_code and (old or trusts_new) else None
         )
-        yield StagedFile(path, _header(path, path, "" if old else "new file"), read)
+        yield StagedFile(_header(path, path, "" if old else "new file"), read)
     # Without their text, which may have moved to an excluded file.
     for path in (_printable(old.path) for old in gone):
-        yield StagedFile(path, _header(path, path, "deleted file"))
+        yield StagedFile(_header(path, path, "deleted file"))
 
 
 def _may_read(path: str, work_tree: Path, snapshot: Snapshot) -> bool:
