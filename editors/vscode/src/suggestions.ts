@@ -97,6 +97,7 @@ export class Suggestions implements lsp.StaticFeature {
       newest.version === request.version &&
       isDeepStrictEqual(selectedEntry(newest), selectedEntry(request));
     if (!(this.isRefreshing && isRepeat && isAutomatic(request))) return undefined;
+    // In the message box, nothing else tells that the caret has moved.
     if (!isSamePosition(newest.params.position, request.params.position)) this.dismiss();
     return newest.state === "dismissed" ? [] : newest.update;
   }

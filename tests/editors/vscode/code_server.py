@@ -25,13 +25,15 @@ QUIET = {
     "git.enabled": False,
     "extensions.ignoreRecommendations": True,
 }
-# Less to draw.
+# Less to draw, and to start.
 PLAIN = {
     "workbench.reduceMotion": "on",
     "editor.cursorBlinking": "solid",
     "editor.minimap.enabled": False,
     "breadcrumbs.enabled": False,
     "explorer.autoReveal": False,
+    "typescript.tsserver.useSyntaxServer": "never",
+    "typescript.disableAutomaticTypeAcquisition": True,
 }
 # For what every test does, since the command palette is slow.
 KEYS = {

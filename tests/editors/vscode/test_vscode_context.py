@@ -4,14 +4,16 @@ import shutil
 import subprocess
 
 import pytest
+from playwright.sync_api import expect
 
-from tests.editors.vscode.code_server import eventually
+from tests.editors.vscode.code_server import eventually, write_json
 from tests.editors.vscode.scripted_server import INLINE, items
 from tests.support.programs import need
 
 pytestmark = pytest.mark.editors
 
 MEMBERS, SIGNATURE = "infilld/didFindMembers", "infilld/didFindSignature"
+MAIN = 'import { Cart } from "./shop";\nconst c = new Cart();\n"😀";   c‸\n'
 SHOP = """
 export class Cart {
   total?: number;
@@ -22,15 +24,17 @@ export class Cart {
 
 
 def test_members_and_the_signature_are_passed_on_once_for_a_place(code, server):
-    (shop := code.folder / "shop.ts").write_text(SHOP)
-    file = code.open('import { Cart } from "./shop";\nconst c = new Cart();\n"😀";   c‸\n', ".ts")
+    # Without the standard library, it starts much sooner.
+    write_json(code.folder / "shop" / "tsconfig.json", {"compilerOptions": {"noLib": True}})
+    (shop := code.folder / "shop" / "shop.ts").write_text(SHOP)
+    file = code.open(MAIN, name="shop/main.ts")
 
     def type_dot():
         code.type(".")
         code.page.wait_for_timeout(500)
         return server.heard(MEMBERS) or code.press("Escape", "Backspace")
 
-    # Until it has loaded the project, TypeScript knows nothing of other files.
+    # Until TypeScript's extension has started, nothing answers.
     eventually(type_dot, "the members")
     for key in 'add("(", ':
         code.type(key)
@@ -63,7 +67,7 @@ def repository(code):
     shutil.rmtree(code.folder / ".git")
 
 
-def test_a_suggestion_grows_in_the_source_control_box(code, server, repository):
+def test_the_source_control_box_has_growing_suggestions_and_the_keys(code, server, repository):
     code.press("Control+Shift+g")
     code.page.locator(".scm-editor .monaco-editor").click()
     code.expect_editor("vscode-scm")
@@ -74,6 +78,14 @@ def test_a_suggestion_grows_in_the_source_control_box(code, server, repository):
     assert opened["uri"].startswith(f"{repository.as_uri()}/.git/COMMIT_EDITMSG?")
     assert opened["languageId"] == "scminput"
     server.update(server.heard(INLINE)[-1], items("Add a cart"))
+    code.expect_only_ghost("dd a cart")
+    code.press("Escape")
+    server.update(server.heard(INLINE)[-1], items("Add a basket"))
+    # Longer than VS Code waits before it asks.
+    code.page.wait_for_timeout(400)
+    expect(code.ghost).to_have_count(0)
+    server.reply(INLINE, result=items("Add a cart"))
+    code.press("Alt+Backslash")
     code.expect_only_ghost("dd a cart")
     server.reply(INLINE, result=[])
     code.press("Tab")
