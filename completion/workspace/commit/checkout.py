@@ -8,7 +8,7 @@ from pathlib import Path
 from completion.policy.git import folders_of, stamp_of, text_of
 from completion.workspace.roots import root_of
 
-_WORK_TREE = re.compile(r'^\s*worktree\s*=\s*"?(.*?)"?\s*$', re.MULTILINE)
+_WORK_TREE = re.compile(r"^[ \t]*worktree *=(.*)", re.MULTILINE)
 
 
 @dataclass(frozen=True)
@@ -34,7 +34,8 @@ class Checkout:
     @classmethod
     def _of_folder(cls, folder: Path) -> "Checkout | None":
         linked = (folder / text_of(folder / "gitdir").strip()).parent
-        submodule = [folder / path for path in _WORK_TREE.findall(text_of(folder / "config"))]
+        named = _WORK_TREE.findall(text_of(folder / "config"))
+        submodule = [folder / path.strip(' \t\r"') for path in named[-1:]]
         # Git starts the editor in the work tree, to which `--separate-git-dir` leaves no pointer.
         candidates = map(cls._at, (folder.parent, linked, *submodule, Path()))
         return next((each for each in candidates if each.own == folder.resolve()), None)

@@ -17,7 +17,7 @@ _MAX_LOOSE_BYTES = 2**24
 # In a pack, a header of three bytes holds any size below 256 KB.
 _SMALL_HEADER_BYTES = 3
 _MOST_DELTAS = 250
-_USES_SHA256 = re.compile(r"^\s*objectformat\s*=\s*sha256", re.MULTILINE | re.IGNORECASE)
+_USES_SHA256 = re.compile(r"^[ \t]*objectformat *= *sha256", re.MULTILINE | re.IGNORECASE)
 
 
 @contextmanager
