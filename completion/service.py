@@ -94,7 +94,7 @@ class CompletionService:
     async def _while_typing(
         self, snapshot: Snapshot, model: ModelInfo, on_update: OnUpdate | None
     ) -> CompletionResult:
-        prompt = await self._prompts.prompt_at(snapshot, model)
+        prompt = await self._prompts.prompt_at(snapshot, model, is_urgent=True)
         job = Job(prompt.full, snapshot.cursor, model, snapshot.options)
         hit = self._completer.cached(job, prompt)
         if hit:

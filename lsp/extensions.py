@@ -6,6 +6,8 @@ from lsprotocol import types
 STATUS = "infilld/status"
 DID_CHANGE_STATUS = "infilld/didChangeStatus"
 DID_CHANGE_PAUSE = "infilld/didChangePause"
+DID_FIND_MEMBERS = "infilld/didFindMembers"
+DID_FIND_SIGNATURE = "infilld/didFindSignature"
 DID_FOCUS = "infilld/didFocus"
 DID_UPDATE_SUGGESTION = "infilld/didUpdateSuggestion"
 LAST_PROMPT = "infilld/lastPrompt"
@@ -30,6 +32,29 @@ class InlineParams(types.InlineCompletionParams):
 class EditParams:
     text_document: types.OptionalVersionedTextDocumentIdentifier
     position: types.Position
+
+
+@attrs.define
+class Member:
+    name: str
+    detail: str | None = None
+
+
+@attrs.define
+class FoundMembers:
+    text_document: types.TextDocumentIdentifier
+    position: types.Position
+    members: list[Member]
+    is_incomplete: bool = False
+    defined_in: list[str] = attrs.Factory(list)
+
+
+@attrs.define
+class FoundSignature:
+    text_document: types.TextDocumentIdentifier
+    position: types.Position
+    label: str
+    defined_in: list[str] = attrs.Factory(list)
 
 
 @attrs.define

@@ -19,6 +19,7 @@ from lsp.documents.store import Documents
 from lsp.documents.sync import keep_in_sync
 from lsp.extensions import DID_ACCEPT_EDIT, PLACE_CARET
 from lsp.features import copilot
+from lsp.features.hints import take_hint
 from lsp.features.next_edit import NextEdits
 from lsp.features.status import Status
 from lsp.features.suggestions import Suggestions
@@ -73,6 +74,9 @@ class Session:
             self._reconfigured,
         )
         on(extensions.DID_FOCUS, types.TextDocumentPositionParams, suggestions.focused)
+        hinted = partial(take_hint, self._documents, suggestions)
+        on(extensions.DID_FIND_MEMBERS, extensions.FoundMembers, hinted)
+        on(extensions.DID_FIND_SIGNATURE, extensions.FoundSignature, hinted)
         on(extensions.DID_CHANGE_PAUSE, extensions.Pause, suggestions.set_pause)
         on(extensions.NEXT_EDIT, extensions.EditParams, self._next_edits.request)
         on_bare(extensions.DID_SHOW_EDIT, self._next_edits.shown)

@@ -11,6 +11,10 @@ from completion.workspace.workspace import Snapshot
 # Below this share of names in common, the cursor has moved on to another subject.
 # Whoever asks by hand would rather wait for the best.
 _SAME_SUBJECT, _SAME_SUBJECT_INVOKED = 0.25, 0.75
+# A few stray lines are no new subject.
+_FEWEST_NAMES = 15
+# The share of the wanted names that a prompt may lack.
+_MAY_LACK = 0.25
 
 
 @dataclass(frozen=True)
@@ -22,6 +26,8 @@ class Context:
     versions: Mapping[str, Hashable] = field(default_factory=dict)
     revision: int = 0
     names: set[str] | None = None
+    # The names that were found for the very place of the cursor, such as a receiver's members.
+    wanted: set[str] = field(default_factory=set)
 
     def checked(self, snapshot: Snapshot) -> "Context":
         """Without the snippets that their files no longer hold, or that may no longer be read."""
@@ -45,18 +51,22 @@ class Context:
         lacks_a_definition = names_in(snapshot.cursor.line_before[-300:]) & (defined - held)
         same_subject = _SAME_SUBJECT_INVOKED if invoked else _SAME_SUBJECT
         has_moved_on = len(held & found) < same_subject * len(found)
+        has_moved_on &= invoked or len(found) >= _FEWEST_NAMES
         has_news = fresh.revision != self.revision and any(
             each.version != self.versions.get(each.path) and not names_in(each.text) <= held
             for each in fresh.snippets
-            if each.path != snapshot.cursor.path
+            if each.path != snapshot.cursor.path and not each.files
         )
-        is_outdated = lacks_a_definition or has_moved_on or has_news
+        lacks_the_place = len(fresh.wanted - held) > _MAY_LACK * len(fresh.wanted)
+        is_outdated = lacks_a_definition or lacks_the_place or has_moved_on or has_news
         return fresh if is_outdated else replace(fresh, snippets=self.snippets)
 
 
 def names_on_line(snapshot: Snapshot) -> set[str]:
     # The last word may be half typed.
-    return names_in(re.sub(r"\w+$", "", snapshot.cursor.line_before[-300:]))
+    lead = re.sub(r"\w+$", "", snapshot.cursor.line_before[-300:])
+    # A dot or a bracket makes another place of the same names, and so does Python's `import`.
+    return names_in(lead) | set(re.findall(r"[.(/]\Z|\bimport\b", lead))
 
 
 def _text_of(snippets: tuple[Snippet, ...]) -> str:

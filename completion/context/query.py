@@ -10,6 +10,7 @@ from completion.text.cursor import CursorContext
 from completion.text.names import IMPORT, defined_in, names_in, parts_of
 
 _LINES_ABOVE, _LINES_BELOW = 14, 4
+_TELLING_STEM = 3
 
 
 @dataclass(frozen=True)
@@ -46,6 +47,8 @@ class Query:
             (name, weight) for text, weight in weighted for name in names_in(text[:300])
         )
         names = _heaviest([*names.items(), *_types_of_receiver(line, cursor.before)])
+        # The cursor's own line shows nothing yet.
+        in_sight = "".join(in_sight.rsplit(line, 1)) if line.strip() else in_sight
         imports = "\n".join(IMPORT.findall(cursor.head))
         return cls(
             names=names,
@@ -65,6 +68,15 @@ class Query:
     @cached_property
     def is_member(self) -> bool:
         return self.typed.removesuffix(self.stem).endswith((".", "->", "::"))
+
+    @cached_property
+    def is_in_sight(self) -> bool:
+        """Whether the prompt already shows the word being typed, or the call just opened."""
+        if not self.stem:
+            callee = re.search(r"(\w+)\($", self.typed)
+            return bool(callee and callee[1] in self.in_sight)
+        is_telling = len(self.stem) >= _TELLING_STEM
+        return is_telling and any(name.startswith(self.stem) for name in self.in_sight)
 
     @cached_property
     def typed_end(self) -> str:

@@ -6,10 +6,13 @@ from itertools import islice
 from pathlib import PurePosixPath
 
 from completion.context.matches import Matches
+from completion.context.neighbours import Neighbours, is_new, neighbours
 from completion.context.query import Query
+from completion.symbols.scope import Scope
 from completion.text.languages import canonical_id, id_for_file
 from completion.text.names import definition_term
 from completion.workspace.repository import module_name
+from completion.workspace.walk import is_source
 from completion.workspace.workspace import Snapshot
 
 _IMPORTED, _FOUND, _OPEN = 8, 5, 4
@@ -25,8 +28,19 @@ class Search:
     versions: dict[str, Hashable]
     imported: frozenset[str]
     matches: Matches
-    # What the prompt has so far.
-    shown: str
+    neighbours: Neighbours
+    # None where the language's modules cannot be read.
+    scope: Scope | None
+    is_prose: bool
+    # Whether context pushes the file's own text out of the prompt.
+    is_tight: bool
+    # What the prompt has of the file, and what the sources have found so far.
+    in_sight: str
+    found: str = ""
+
+    @property
+    def shown(self) -> str:
+        return f"{self.in_sight}\n{self.found}"
 
     @classmethod
     def at(cls, snapshot: Snapshot, shown_before: int, shown_after: int) -> "Search":
@@ -35,7 +49,8 @@ class Search:
         top = max(len(cursor.before) - shown_before, 0)
         shown = cursor.before[top:] + cursor.after[:shown_after]
         query = Query.at(cursor, shown)
-        imported = _imported(query, snapshot)
+        near = neighbours(snapshot, lambda path: _is_usable(path, snapshot))
+        imported = [*filter(None, [near.subject]), *_imported(query, snapshot)]
         weights = {**query.names, **{definition_term(n): 3 * w for n, w in query.names.items()}}
         indexed = snapshot.workspace.repository.index.best(weights, 4 * _FOUND)
         found = [*islice((path for path in indexed if _is_usable(path, snapshot)), _FOUND)]
@@ -43,13 +58,26 @@ class Search:
 
         far_after = cursor.after[shown_after:].partition("\n")[2]
         files = {cursor.path: cursor.before[: cursor.before.rfind("\n", 0, top) + 1] + far_after}
-        paths, room = dict.fromkeys([*found[:2], *imported, *opened, *found]), _SEARCHED_LENGTH
+        sibling = near.sibling if is_new(cursor) else None
+        paths = dict.fromkeys(filter(None, [*found[:2], *imported, *opened, sibling, *found]))
+        room = _SEARCHED_LENGTH
         # Taken first, so that a file that changes while it is read counts as changed.
         versions = {path: snapshot.version(path) for path in (cursor.path, *paths)}
         for path in paths:
             if len(text := snapshot.read(path)) <= room:
                 files[path], room = text, room - len(text)
-        return cls(query, files, versions, frozenset(imported), Matches(query, files), shown)
+        return cls(
+            query,
+            files,
+            versions,
+            frozenset(imported),
+            Matches(query, files),
+            near,
+            Scope.at(snapshot),
+            is_prose=cursor.language.is_prose,
+            is_tight=top > 0,
+            in_sight=shown,
+        )
 
 
 def _imported(query: Query, snapshot: Snapshot) -> list[str]:
@@ -73,7 +101,9 @@ def _is_usable(path: str, snapshot: Snapshot) -> bool:
     cursor, opened = snapshot.cursor, snapshot.open_files.get(path)
     language_id = opened[0].language_id if opened else id_for_file(path)
     is_kin = _family(language_id) == _family(cursor.language_id)
-    return is_kin and path != cursor.path and snapshot.version(path) is not None
+    # A README or a template is about the code that is open beside it.
+    is_beside = opened is not None and is_source(path.rpartition("/")[2])
+    return (is_kin or is_beside) and path != cursor.path and snapshot.version(path) is not None
 
 
 def _family(language_id: str) -> str:

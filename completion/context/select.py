@@ -1,22 +1,24 @@
 """Asks each context source in turn, and shares the budget among them."""
 
-import asyncio
 from collections.abc import Callable
 from dataclasses import dataclass, replace
 from typing import NamedTuple
 
-from backends.threads import on_daemon_thread
 from completion.context.held import Context, names_on_line
 from completion.context.search import Search
 from completion.context.snippet import Snippet
 from completion.context.sources import (
+    editor_hints,
+    libraries,
+    members,
+    neighbours,
     recent_edit,
     signatures,
     similar_lines,
     similar_passage,
     staged_changes,
 )
-from completion.text.cursor import CursorContext
+from completion.text.names import names_in
 from completion.workspace.workspace import Snapshot
 
 
@@ -24,12 +26,16 @@ class Source(NamedTuple):
     find: Callable[[Search, Snapshot, int], list[Snippet]]
     # The largest share of the budget that it may take.
     share: float
-    # The kind of file that it is for.
-    serves: Callable[[CursorContext], bool] = lambda cursor: True
+    # Whether it answers the very place of the cursor, and so is worth prefilling a prompt again.
+    is_exact: bool = False
 
 
 # The first ends up nearest the cursor.
 SOURCES = (
+    Source(members.find, 0.75, is_exact=True),
+    Source(editor_hints.find, 0.6, is_exact=True),
+    Source(libraries.find, 0.5),
+    Source(neighbours.find, 0.8),
     Source(recent_edit.find, 0.25),
     Source(similar_passage.find, 0.3),
     Source(similar_lines.find, 0.45),
@@ -50,28 +56,16 @@ class Room:
 def select(snapshot: Snapshot, room: Room) -> Context:
     search = Search.at(snapshot, room.shown_before, room.shown_after)
     snippets: list[Snippet] = []
-    left, versions = room.budget, search.versions
-    sources = COMMIT_SOURCES if snapshot.cursor.is_commit_message else SOURCES
-    for find, share, _ in (source for source in sources if source.serves(snapshot.cursor)):
-        found = find(search, snapshot, max(min(int(share * room.budget), left), 0))
+    left, versions, wanted = room.budget, search.versions, set[str]()
+    for source in COMMIT_SOURCES if snapshot.cursor.is_commit_message else SOURCES:
+        found = source.find(search, snapshot, max(min(int(source.share * room.budget), left), 0))
+        found = [each for each in found if each.text]
         snippets[:0] = (
             replace(each, version=each.version_in(snapshot) if each.files else versions[each.path])
             for each in found
-            if each.text
         )
-        search = replace(search, shown="\n".join([search.shown, *(each.text for each in found)]))
+        text = "\n".join(each.text for each in found)
+        search = replace(search, found=f"{search.found}\n{text}")
+        wanted |= names_in(text) - search.query.in_sight if source.is_exact else set()
         left -= sum(len(each.path) + len(each.text) for each in found)
-    return Context(tuple(snippets), versions, snapshot.revision, names_on_line(snapshot))
-
-
-class Selector:
-    """Runs one search at a time on a thread. One that is cancelled while it waits never starts."""
-
-    def __init__(self) -> None:
-        self._running: asyncio.Future[Context] | None = None
-
-    async def select(self, snapshot: Snapshot, room: Room) -> Context:
-        while self._running and not self._running.done():
-            await asyncio.wait([self._running])
-        self._running = on_daemon_thread(lambda: select(snapshot, room))
-        return await asyncio.shield(self._running)
+    return Context(tuple(snippets), versions, snapshot.revision, names_on_line(snapshot), wanted)

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Hashable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 
 from completion.workspace.workspace import Snapshot
@@ -25,6 +25,10 @@ class Snippet:
     @classmethod
     def of_lines(cls, path: str, by_number: Mapping[int, str]) -> "Snippet":
         return cls(path, "\n".join(by_number[number] for number in sorted(by_number)))
+
+    def without(self, shown: str) -> "Snippet":
+        lines = (line for line in self.text.split("\n") if line.strip() not in shown)
+        return replace(self, text="\n".join(lines))
 
     def version_in(self, snapshot: Snapshot) -> Hashable:
         if self.files:

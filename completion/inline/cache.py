@@ -3,10 +3,13 @@
 from collections import deque
 from dataclasses import dataclass, replace
 
+from backends.interface import Request
+from backends.steering import judge
 from completion.inline.job import Job
 from completion.types import CompletionResult, Cost
 
 _KEPT = 32
+_NO_SUCH_NAME = "x" * 100
 
 
 @dataclass(frozen=True)
@@ -52,7 +55,7 @@ def hit_in(entry: Entry, job: Job) -> Hit | None:
     result, origin, typed = entry.result, entry.job.request.typed.text, job.request.typed.text
     since = typed[len(origin) :]
     is_typed = typed.startswith(origin) and result.draft.text.startswith(since)
-    if not is_typed or _key_of(entry.job) != _key_of(job):
+    if not is_typed or _key_of(entry.job) != _key_of(job) or knows_better(job.request, result):
         return None
     tokens = result.cost.prompt_tokens
     cost = Cost(tokens, cached_tokens=tokens, from_memory=True)
@@ -60,6 +63,19 @@ def hit_in(entry: Entry, job: Job) -> Hit | None:
     # That there was no suggestion holds only at the very same place.
     is_growing = result.is_body and result.finish_reason == "time"
     return Hit(job, rest, entry) if rest.suggestion or not since or is_growing else None
+
+
+def knows_better(request: Request, result: CompletionResult) -> bool:
+    """Whether the request has names that the result was made without, and that would change it."""
+    if result.request is None or request.steering == result.request.steering:
+        return False
+    typed = result.request.typed.text
+    # Where nothing was sure enough, any name at the cursor may be.
+    new, old = (
+        judge(typed, result.draft.text or _NO_SUCH_NAME, each.steering)
+        for each in (request, result.request)
+    )
+    return new.penalty > old.penalty
 
 
 def _key_of(job: Job) -> tuple[object, ...]:

@@ -8,6 +8,7 @@ import psutil
 
 from backends.interface import Backend, ModelInfo, Request
 from completion.inline import scope
+from completion.inline.cache import knows_better
 from completion.inline.cached import CachedCompleter
 from completion.inline.completer import ModelCompleter
 from completion.inline.job import Job
@@ -19,8 +20,6 @@ from completion.workspace.workspace import Snapshot
 # The waits, as the number of tokens that could be prefilled meanwhile, and at most in seconds.
 _REST_TOKENS, _LONGEST_REST_S = 150, 1.5
 _PAUSE_IN_RESTS = 4
-# Whether there are other files decides the first prompt's budgets.
-_SMALL_INDEX_S = 0.1
 # Token healing and the last key leave this many tokens of any prompt uncached.
 _NEGLIGIBLE_TOKENS = 12
 # An exact prefill has its own place in the KV cache, so that a key can go back to the shifted one.
@@ -37,10 +36,15 @@ class Prefetcher:
     async def run(
         self, snapshot: Snapshot, shown: CompletionResult | None, on_update: OnUpdate | None
     ) -> None:
-        patience_s = 0 if snapshot.workspace.repository.is_indexed else _SMALL_INDEX_S
-        snapshot = await snapshot.workspace.refreshed(snapshot, patience_s)
+        snapshot = await snapshot.workspace.refreshed(snapshot, 0)
         model = await self.backend.describe()
         prompt = await self.prompts.prompt_at(snapshot, model)
+        if shown and knows_better(prompt.full, shown):
+            request = replace(await self.prompts.soonest(prompt), background=True)
+            job = Job(request, snapshot.cursor, model, snapshot.options)
+            shown = await self.completer.generate(job, prompt, on_update)
+            if on_update:
+                on_update(shown)
         if not shown:
             await self.model_completer.prefill(await self.prompts.soonest(prompt))
         elif shown.finish_reason == "time" and (shown.is_body or not model.is_shared):

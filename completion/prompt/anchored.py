@@ -10,7 +10,7 @@ from collections.abc import Hashable
 from dataclasses import dataclass, field
 from pathlib import Path
 
-from backends.interface import Request, Text
+from backends.interface import Names, Request, Text
 from completion.context.held import Context
 from completion.context.snippet import Snippet
 from completion.prompt.formats import FimFormat
@@ -54,12 +54,17 @@ class PromptVariant:
 class Anchor:
     """The file around the anchor, and the budgets that it leaves."""
 
+    # As long as they are without context.
     parts: Parts
     # Whether nothing comes before the prefix, and nothing after the suffix.
     starts_file: bool
     ends_file: bool
+    # For the prefix, the suffix and context together.
+    room: int
     typed_budget: int
     context_budget: int
+    # The share of the prefix and the suffix that stays when context takes all its budget.
+    kept_share: float
     # From above the prefix: all the imports, and those and the enclosing headers that fit.
     far_imports: list[str]
     far: Snippet
@@ -104,13 +109,22 @@ class AnchoredPrompt:
     context: Context
     # The full prompt first, then those that may be quicker to prefill, from better to worse.
     variants: tuple[PromptVariant, ...] = ()
+    # Those of the last full prompt in this file.
+    parts: Parts | None = None
+    steering: tuple[Names, ...] = ()
 
     def request(self, variant: PromptVariant) -> Request:
         form = self.config.fim_format
         stops = (*form.frame_markers, *form.file_markers, *form.ends)
         max_tokens = self.config.max_tokens
         return Request(
-            variant.segments, self.typed, variant.cache_key, max_tokens, stops, may_shift=True
+            variant.segments,
+            self.typed,
+            variant.cache_key,
+            max_tokens,
+            stops,
+            may_shift=True,
+            steering=self.steering,
         )
 
     @property

@@ -7,7 +7,7 @@ from backends.interface import Backend, Text
 from completion.context.snippet import Snippet
 from completion.context.surroundings import enclosing_headers, far_imports, out_of_sight
 from completion.prompt.anchored import Anchor, PromptConfig, is_auto_closed
-from completion.prompt.parts import Parts, filled, tokens_of
+from completion.prompt.parts import Parts, filled, tokens_of, within
 from completion.prompt.variants import short_prompt
 from completion.prompt.window import Window, fit
 from completion.text.body import starts_body
@@ -16,10 +16,9 @@ from completion.workspace.workspace import Snapshot
 
 # Tokens kept free for typing, so that an anchor lasts for a dozen lines or more.
 _TYPING_ROOM = 256
-# A prefix that must be cut leaves room to grow, so that its first line stays when the anchor moves.
-_FRESH_PREFIX_SHARE = 0.85
-# Of what the typing leaves: for other files, and for this file's own imports and headers.
-_OTHERS_SHARE, _OWN_SHARE = 0.3, 0.08
+# Of what the typing leaves: the most that context may take from the file, and the most that this
+# file's own imports and headers take.
+_CONTEXT_SHARE, _OWN_SHARE = 0.38, 0.08
 
 
 async def new_anchor(
@@ -27,7 +26,6 @@ async def new_anchor(
 ) -> tuple[Anchor, Text]:
     """With the text typed after it. The first and last lines of `last`, in that file, stay."""
     cursor, has_context = snapshot.cursor, config.cross_file
-    has_others = has_context and (snapshot.may_have_other_files or cursor.is_commit_message)
     # One more for the opening token that some models want.
     budget = max(config.context_tokens - len(config.fim_format.frame_markers) - 1, 0)
     names = await _names(backend, config, snapshot.workspace.name, budget // 4)
@@ -38,28 +36,25 @@ async def new_anchor(
     above = cursor.before[: len(cursor.before) - len(typed)]
     (typed_tokens,) = await backend.count([typed])
     room = max(budget - typed_tokens - min(budget // 4, _TYPING_ROOM), 0)
-    file_budget = int(room * (1 - _OTHERS_SHARE * has_others - _OWN_SHARE * has_context))
 
     # The line's closers stay out, since the user will type over them.
     only_closers = not cursor.has_text_after and is_auto_closed(cursor.line_after)
     below = cursor.after[len(cursor.line_after) :] if only_closers else cursor.after
-    suffix = await _suffix(backend, below, int(file_budget * config.suffix_share), last)
-    prefix_budget = file_budget - suffix.tokens if config.suffix_share < 1 else 0
-    prefix = await _prefix(backend, above, prefix_budget, last)
-    # SentencePiece's leading space may cost a token more than was counted.
-    prefix = Window(
-        prefix.text, min(prefix.tokens + 1, budget - suffix.tokens) if prefix.text else 0
-    )
+    whole = replace(names, prefix=Window(above, 0), suffix=Window(below, 0))
+    parts = await within(backend, whole, room, config.suffix_share, last.parts if last else None)
+    prefix, suffix = parts.prefix, parts.suffix
 
     unused = max(room - prefix.tokens - suffix.tokens, 0)
-    context_budget = min(unused, room // 2 if has_others else int(room * _OWN_SHARE)) * has_context
+    context_budget = min(max(unused, int(room * _CONTEXT_SHARE)), room // 2) * has_context
     # A commit message is short, and cannot be guessed without its diff.
     needs_context = has_context and cursor.is_commit_message
-    context_budget = unused if needs_context else context_budget
-    in_sight = prefix.text + typed
+    context_budget = max(unused * needs_context, context_budget)
+    # The part of the text that stays however much context is found.
+    kept = 1 if unused >= context_budget else 0.9 * (room - context_budget) / (room - unused)
+    in_sight = prefix.text[len(prefix.text) - int(kept * len(prefix.text)) :] + typed
     far = out_of_sight(cursor, in_sight, int(3 * room * _OWN_SHARE) * has_context)
-    parts, short, hint = replace(names, prefix=prefix, suffix=suffix), None, ""
-    size = tokens_of(parts.segments) + context_budget * has_others
+    short, hint = None, ""
+    size = tokens_of(parts.segments)
     if config.short_tokens and size >= 1.5 * config.short_tokens and not needs_context:
         short, hint = await short_prompt(backend, parts, cursor, config.short_tokens)
         if _lacks_header(short, cursor):
@@ -68,9 +63,11 @@ async def new_anchor(
         parts,
         starts_file=prefix.text == above,
         ends_file=suffix.text == below,
-        typed_budget=budget - prefix.tokens - suffix.tokens - context_budget,
+        room=room,
+        typed_budget=budget - min(prefix.tokens + suffix.tokens + context_budget, room),
         context_budget=context_budget,
-        far_imports=far_imports(cursor, in_sight),
+        kept_share=kept,
+        far_imports=far_imports(cursor, prefix.text + typed),
         far=Snippet(cursor.path, far),
         short=short,
         short_hint=hint,
@@ -82,26 +79,6 @@ def _lacks_header(short: Parts, cursor: CursorContext) -> bool:
     """Then a body would be written from the end of its docstring alone."""
     headers = enclosing_headers(cursor.before) if starts_body("x", cursor) else []
     return bool(headers) and headers[-1] not in short.prefix.text
-
-
-async def _prefix(backend: Backend, above: str, budget: int, last: Anchor | None) -> Window:
-    full = await fit(backend, above, budget, cut="start")
-    if full.text == above:
-        return full
-    kept = last.parts.prefix.text[:200] if last else ""
-    start = full.text.find(kept) if kept else -1
-    if 0 <= start <= 0.7 * len(full.text):
-        return await fit(backend, full.text[start:], budget, cut="start")
-    return await fit(backend, full.text, int(budget * _FRESH_PREFIX_SHARE), cut="start")
-
-
-async def _suffix(backend: Backend, below: str, budget: int, last: Anchor | None) -> Window:
-    full = await fit(backend, below, budget, cut="end")
-    kept = last.parts.suffix.text[-200:] if last else ""
-    start = full.text.rfind(kept) if kept and full.text != below else -1
-    if start >= 0 and start + len(kept) >= len(full.text) // 2:
-        return await fit(backend, full.text[: start + len(kept)], budget, cut="end")
-    return full
 
 
 def _last_words(line: str) -> str:

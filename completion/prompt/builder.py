@@ -1,12 +1,15 @@
 """The one owner of the prompts for the last few places. Each change swaps in a new value."""
 
+import re
 from dataclasses import replace
 from uuid import uuid4
 
 from backends.interface import Backend, ModelInfo, Request, Text
+from backends.threads import Worker
 from completion.context.held import Context
-from completion.context.select import Room, Selector
+from completion.context.select import Room, select
 from completion.context.snippet import Snippet
+from completion.context.steering import Steerer
 from completion.context.surroundings import far_imports
 from completion.prompt import sizing
 from completion.prompt.anchored import AnchoredPrompt, PromptConfig
@@ -19,16 +22,21 @@ _PROMPTS_KEPT = 12
 # A fuller prompt is worth the wait for this many more tokens.
 _PATIENCE_TOKENS = 8
 _CHARACTERS_PER_CONTEXT_TOKEN = 3.2
+# How long a key waits for the names after a dot, and a file's first prompt for the index.
+_STEERING_S, _SMALL_INDEX_S = 0.03, 0.25
+_IMPORT = re.compile(r"(?:from|import|use)\b")
 
 
 class PromptBuilder:
     def __init__(self, backend: Backend) -> None:
         self._backend = backend
-        self._selector = Selector()
+        self._searcher, self._steerer = Worker(), Steerer()
         # The last used first.
         self._recent: list[AnchoredPrompt] = []
 
-    async def prompt_at(self, snapshot: Snapshot, model: ModelInfo) -> AnchoredPrompt:
+    async def prompt_at(
+        self, snapshot: Snapshot, model: ModelInfo, *, is_urgent: bool = False
+    ) -> AnchoredPrompt:
         """All that it holds is true of the snapshot, and may be read."""
         config, cursor = _config_of(snapshot, model), snapshot.cursor
         earlier = [prompt for prompt in self._recent if prompt.config == config]
@@ -48,15 +56,19 @@ class PromptBuilder:
             anchor, typed = await new_anchor(self._backend, config, snapshot, nearby)
             short_key = last.short_key if last else uuid4().hex
             context = replace(last.context, names=None) if last else Context()
-            prompt = AnchoredPrompt(config, anchor, typed, version, short_key, context)
+            parts = last.parts if last else None
+            prompt = AnchoredPrompt(config, anchor, typed, version, short_key, context, (), parts)
         if config.cross_file and cursor.is_commit_message:
             # No editor reports what is staged. The search reads git's files only if they changed.
             context = await self._search(prompt, snapshot)
-        else:
-            context = prompt.context.checked(snapshot)
-        # A file's first prompt has nothing in the KV cache to lose.
-        if context.snippets != prompt.context.snippets or (config.cross_file and not earlier):
+            if context.snippets != prompt.context.snippets:
+                prompt = replace(prompt, variants=())
+        elif (context := prompt.context.checked(snapshot)).snippets != prompt.context.snippets:
             prompt, context = replace(prompt, variants=()), await self._search(prompt, snapshot)
+        elif config.cross_file and not prompt.anchor.short:
+            context = await self._at_once(replace(prompt, context=context), snapshot, not earlier)
+        steering = await self._steerer.at(snapshot, _STEERING_S if is_urgent else None)
+        prompt = replace(prompt, steering=steering)
         return self._keep(await with_context(self._backend, prompt, context, cursor))
 
     async def with_fresh_context(
@@ -75,9 +87,20 @@ class PromptBuilder:
         requests = [prompt.request(variant) for variant in prompt.variants]
         if len(requests) == 1:
             return requests[0]
-        uncached = await self._backend.uncached_tokens(requests)
+        uncached = await self._backend.uncached_tokens([replace(r, steering=()) for r in requests])
         bearable = 1.3 * min(uncached) + _PATIENCE_TOKENS
         return next(r for r, tokens in zip(requests, uncached, strict=True) if tokens <= bearable)
+
+    async def _at_once(self, prompt: AnchoredPrompt, snapshot: Snapshot, is_first: bool) -> Context:
+        """A new file and an import have little to go on but other files, so they wait for them."""
+        if is_first:
+            snapshot = await snapshot.workspace.refreshed(snapshot, _SMALL_INDEX_S)
+            found = await self._search(prompt, snapshot)
+            return found if snapshot.workspace.repository.is_indexed else replace(found, names=None)
+        is_import = _IMPORT.match(snapshot.cursor.line_before)
+        if not is_import or prompt.context.was_searched_for(snapshot):
+            return prompt.context
+        return prompt.context.updated(await self._search(prompt, snapshot), snapshot, invoked=False)
 
     async def _fits(self, prompt: AnchoredPrompt, typed: Text, snapshot: Snapshot) -> bool:
         anchor, cursor = prompt.anchor, snapshot.cursor
@@ -93,8 +116,9 @@ class PromptBuilder:
     async def _search(self, prompt: AnchoredPrompt, snapshot: Snapshot) -> Context:
         anchor, parts = prompt.anchor, prompt.anchor.parts
         budget = int(_CHARACTERS_PER_CONTEXT_TOKEN * anchor.context_budget) - len(anchor.far.text)
-        shown = len(parts.prefix.text + prompt.typed.text), len(parts.suffix.text)
-        return await self._selector.select(snapshot, Room(max(budget, 0), *shown))
+        before, after = (int(anchor.kept_share * len(w.text)) for w in (parts.prefix, parts.suffix))
+        room = Room(max(budget, 0), before + len(prompt.typed.text), after)
+        return await self._searcher.run(lambda: select(snapshot, room))
 
     def _keep(self, prompt: AnchoredPrompt) -> AnchoredPrompt:
         others = [other for other in self._recent if other.anchor is not prompt.anchor]

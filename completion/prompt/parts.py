@@ -6,7 +6,7 @@ from dataclasses import dataclass, replace
 from backends.interface import Backend, Marker, Segment, Text
 from completion.context.snippet import Snippet
 from completion.prompt.formats import PREFIX, FimFormat, Template
-from completion.prompt.window import Window, fit
+from completion.prompt.window import Window, fit, steady_end, steady_start
 from completion.text.languages import Language
 
 Segments = tuple[Segment, ...]
@@ -41,27 +41,45 @@ class Parts:
         return tuple(segments)
 
 
+async def within(
+    backend: Backend, parts: Parts, budget: int, suffix_share: float, last: Parts | None
+) -> Parts:
+    """Cuts the prefix and the suffix. The first and last lines of `last` stay, for the KV cache."""
+    above, below = (last.prefix.text, last.suffix.text) if last else ("", "")
+    suffix = await steady_start(backend, parts.suffix.text, int(budget * suffix_share), below)
+    left = budget - suffix.tokens if suffix_share < 1 else 0
+    prefix = await steady_end(backend, parts.prefix.text, left, above)
+    # SentencePiece's leading space may cost a token more than was counted.
+    tokens = min(prefix.tokens + 1, left) if prefix.text else 0
+    return replace(parts, prefix=Window(prefix.text, tokens), suffix=suffix)
+
+
 async def with_snippets(
     backend: Backend, parts: Parts, snippets: Sequence[Snippet], language: Language, budget: int
 ) -> Parts:
     """The last snippets have first claim on the budget."""
     # Other files need the heading that ends them.
     template = parts.fim_format.other_file if parts.heading else ()
+
+    async def filling_of(snippet: Snippet) -> Segments:
+        if template:
+            return await filled(backend, template, {"path": snippet.path, "code": snippet.text})
+        return await filled(backend, ("{code}",), {"code": _commented(snippet, language)})
+
     segments: Segments = ()
     for snippet in reversed(snippets):
+        left = budget - tokens_of(segments + parts.lead)
         if snippet.leads:
-            lead = await fit(backend, snippet.text, budget - tokens_of(segments), cut="start")
-            parts, budget = (
-                replace(parts, lead=(Text(lead.text, lead.tokens),)),
-                budget - lead.tokens,
-            )
+            lead = await fit(backend, snippet.text, left, cut="start")
+            parts = replace(parts, lead=(Text(lead.text, lead.tokens),))
             continue
-        if template:
-            filling = await filled(backend, template, {"path": snippet.path, "code": snippet.text})
-        else:
-            filling = await filled(backend, ("{code}",), {"code": _commented(snippet, language)})
-        if tokens_of(filling + segments) <= budget:
-            segments = filling + segments
+        filling = await filling_of(snippet)
+        # Snippets are chosen by their characters, and some text has many tokens for those.
+        while snippet.text and tokens_of(filling) > left:
+            length = int(0.9 * len(snippet.text) * left / tokens_of(filling))
+            snippet = replace(snippet, text=snippet.text[:length].rpartition("\n")[0])
+            filling = await filling_of(snippet)
+        segments = filling + segments if snippet.text else segments
     return replace(parts, other_files=segments) if template else replace(parts, comments=segments)
 
 

@@ -7,7 +7,7 @@ from backends.interface import Backend
 from completion.context.held import Context
 from completion.context.surroundings import likest_lines
 from completion.prompt.anchored import AnchoredPrompt, PromptVariant
-from completion.prompt.parts import Parts, with_snippets
+from completion.prompt.parts import Parts, tokens_of, with_snippets, within
 from completion.prompt.window import Window, fit
 from completion.text.cursor import CursorContext
 
@@ -21,10 +21,7 @@ async def with_context(
     anchor, old = prompt.anchor, prompt.variants[:1]
     if old and context.snippets == prompt.context.snippets:
         return replace(prompt, context=context)
-    snippets = [snippet for snippet in (*context.snippets, anchor.far) if snippet.text]
-    full = await with_snippets(
-        backend, anchor.parts, snippets, cursor.language, anchor.context_budget
-    )
+    full = await _full(backend, prompt, context, cursor)
     if old and full.segments == old[0].segments:
         return replace(prompt, context=context)
     variants = [PromptVariant(full.segments, uuid4().hex)]
@@ -33,7 +30,30 @@ async def with_context(
         # After a short move the whole prefix is still cached, so one only cuts the suffix.
         shorter = replace(full, suffix=anchor.short.suffix), anchor.short
         variants += (PromptVariant(parts.segments, prompt.short_key) for parts in shorter)
-    return replace(prompt, context=context, variants=tuple(variants))
+    return replace(prompt, context=context, variants=tuple(variants), parts=full)
+
+
+async def _full(
+    backend: Backend, prompt: AnchoredPrompt, context: Context, cursor: CursorContext
+) -> Parts:
+    """The file gives up only as much room as the context that was found takes."""
+    anchor, snippets = prompt.anchor, (*context.snippets, prompt.anchor.far)
+
+    async def around(parts: Parts, in_sight: str) -> Parts:
+        news = (each.without(in_sight) if each.path == cursor.path else each for each in snippets)
+        kept = [each for each in news if each.text]
+        return await with_snippets(backend, parts, kept, cursor.language, anchor.context_budget)
+
+    def taken(parts: Parts) -> int:
+        return tokens_of(parts.other_files + parts.comments + parts.lead)
+
+    prefix, suffix = anchor.parts.prefix, anchor.parts.suffix
+    full = await around(anchor.parts, prefix.text + suffix.text)
+    if prefix.tokens + suffix.tokens + taken(full) <= anchor.room:
+        return full
+    full = await around(anchor.parts, "")
+    share = prompt.config.suffix_share
+    return await within(backend, full, anchor.room - taken(full), share, prompt.parts)
 
 
 async def short_prompt(

@@ -7,6 +7,8 @@ from backends.interface import Backend
 
 # No text has more characters a token than this, over the length of a budget.
 CHARACTERS_PER_TOKEN = 8
+# A prefix that must be cut leaves room to grow, so that its first line stays when the anchor moves.
+_FRESH_SHARE = 0.85
 
 
 @dataclass(frozen=True)
@@ -24,6 +26,26 @@ async def fit(backend: Backend, text: str, budget: int, cut: Literal["start", "e
         if tokens <= budget:
             return Window(text, tokens)
         length = int(len(text) * 0.97 * budget / tokens)
+
+
+async def steady_end(backend: Backend, text: str, budget: int, last: str) -> Window:
+    """The text's end, from the same first line as `last` where that leaves enough."""
+    full = await fit(backend, text, budget, cut="start")
+    if full.text == text:
+        return full
+    start = full.text.find(last[:200]) if last else -1
+    if 0 <= start <= 0.7 * len(full.text):
+        return await fit(backend, full.text[start:], budget, cut="start")
+    return await fit(backend, full.text, int(budget * _FRESH_SHARE), cut="start")
+
+
+async def steady_start(backend: Backend, text: str, budget: int, last: str) -> Window:
+    """The text's start, to the same last line as `last` where that leaves enough."""
+    full, kept = await fit(backend, text, budget, cut="end"), last[-200:]
+    start = full.text.rfind(kept) if kept and full.text != text else -1
+    if start >= 0 and start + len(kept) >= len(full.text) // 2:
+        return await fit(backend, full.text[: start + len(kept)], budget, cut="end")
+    return full
 
 
 def _last(text: str, length: int) -> str:

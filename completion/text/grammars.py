@@ -4,7 +4,7 @@ from functools import cache
 from importlib import import_module
 from pathlib import Path
 
-from tree_sitter import Language, Parser
+from tree_sitter import Language, Node, Parser
 
 from completion.text.languages import canonical_id
 
@@ -23,6 +23,11 @@ def parser_for(language_id: str) -> Parser | None:
     """A new one each time, since threads cannot share one."""
     row = _GRAMMARS.get(canonical_id(language_id))
     return Parser(_load(*row)) if row else None
+
+
+def parse_in_pieces(parser: Parser, code: bytes) -> Node:
+    """Other threads run only between the pieces."""
+    return parser.parse(lambda start, _: code[start : start + 4096]).root_node
 
 
 @cache

@@ -87,14 +87,14 @@ def _listed(folder: str, policy: ReadPolicy, last: _Listing | None) -> _Listing:
                 name, count = entry.name, count + 1
                 if entry.is_dir(follow_symlinks=False):
                     folders += [] if _NEVER_ENTERED.fullmatch(name) else [name]
-                elif entry.is_file(follow_symlinks=False) and _is_source(name):
+                elif entry.is_file(follow_symlinks=False) and is_source(name):
                     files += [name] if rules.allows(folder + name, id_for_file(name)) else []
         key = (changed, rules) if time.time_ns() - changed > _TIME_GRAIN_NS else None
         return _Listing(key, tuple(sorted(files)), tuple(folders), count)
     return _Listing()
 
 
-def _is_source(name: str) -> bool:
+def is_source(name: str) -> bool:
     language_id = id_for_file(name)
     return language_id not in _DATA and not language(language_id).is_prose and is_own_code(name)
 

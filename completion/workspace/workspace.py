@@ -15,10 +15,14 @@ from completion.text.commit_messages import has_diff
 from completion.text.cursor import CursorContext
 from completion.types import Options
 from completion.workspace.edits import Edit, EditLog
+from completion.workspace.hints import Hint
 from completion.workspace.history import Burst, joined
 from completion.workspace.repository import Repository
 from completion.workspace.roots import is_project
 from completion.workspace.walk import is_own_code, read_source
+
+# Enough for a member inside a call inside a call.
+_HINTS_KEPT = 6
 
 
 @dataclass(frozen=True, eq=False)
@@ -43,7 +47,8 @@ class Workspace:
         self.is_watched = False
         self._log = EditLog()
         self._bursts: tuple[Burst, ...] = ()
-        # The last changed comes last, with the revision that it made.
+        self._hints: tuple[Hint, ...] = ()
+        # The last changed or visited comes last, with the revision that its change made.
         self._open: dict[Hashable, tuple[OpenFile, int]] = {}
         descends = root is not None and is_project(root, is_editors_folder=is_editors_folder)
         self.repository = Repository(root, self._log.note_change, descends=descends)
@@ -70,6 +75,15 @@ class Workspace:
         self._bursts = tuple(burst for burst in self._bursts if burst.path != path)
         self.repository.mark_stale()
 
+    def visit(self, key: Hashable) -> None:
+        self._open[key] = self._open.pop(key)
+
+    def put_hint(self, hint: Hint) -> None:
+        self._hints = (hint, *(old for old in self._hints if old.before != hint.before))[
+            :_HINTS_KEPT
+        ]
+        self._log.note_change()
+
     def forget_changes(self) -> None:
         self._bursts = ()
 
@@ -77,7 +91,9 @@ class Workspace:
         log, opened = self._log, tuple(self._open.values())
         revision = log.revision_besides(cursor.path)
         edits = (*log.edits,), self._bursts
-        return Snapshot(cursor, options, policy, self, revision, *edits, opened, log.jumps)
+        return Snapshot(
+            cursor, options, policy, self, revision, *edits, opened, log.jumps, self._hints
+        )
 
     async def refreshed(self, old: "Snapshot", patience_s: float | None = None) -> "Snapshot":
         """After a look at the disk, if one is due. One that takes longer goes on meanwhile."""
@@ -106,6 +122,7 @@ class Snapshot:
     bursts: tuple[Burst, ...]
     _open: tuple[tuple[OpenFile, int], ...]
     _jumps: int
+    _hints: tuple[Hint, ...]
 
     @cached_property
     def exclusion(self) -> str | None:
@@ -120,7 +137,7 @@ class Snapshot:
 
     @cached_property
     def open_files(self) -> Mapping[str, tuple[OpenFile, int]]:
-        """The other ones, the last changed first. A file wins over a view of the same name."""
+        """The other ones, the last used first. A file wins over a view of the same name."""
         found: dict[str, tuple[OpenFile, int]] = {}
         for file, revision in reversed(self._open):
             if file.path not in found or (found[file.path][0].aliases and not file.aliases):
@@ -136,11 +153,11 @@ class Snapshot:
         files = (file for file, _ in self._open if not file.aliases)
         return next((file for file in files if file.path == self.cursor.path), None)
 
-    @property
-    def may_have_other_files(self) -> bool:
-        repository, own = self.workspace.repository, self.cursor.path
-        on_disk = any(path != own for path in repository.walk.files)
-        return on_disk or not repository.is_indexed or bool(self.open_files)
+    @cached_property
+    def hints(self) -> list[Hint]:
+        """Those that hold at the cursor, and come from no file that is shut out."""
+        hints = (hint for hint in self._hints if hint.holds_at(self.cursor))
+        return [hint for hint in hints if all(map(self.may_read, hint.files))]
 
     def version(self, path: str) -> Hashable:
         """It changes with the file's text. None if the file may not be read, or has gone.

@@ -57,6 +57,10 @@ class Documents:
         empty = self._empty(item.uri, item.language_id, notebook)
         self._store(replace(empty.with_text(item.text), version=item.version))
 
+    def visit(self, uri: str) -> None:
+        if document := self._documents.get(identity(uri)):
+            self.workspace_of(document).visit(identity(uri))
+
     def refuse(self, uri: str) -> None:
         """For a document whose text or edit came in a message too long to read."""
         self._store((self._documents.get(identity(uri)) or self._empty(uri, "", None)).refused())

@@ -25,8 +25,9 @@ class Focus:
         document = self._documents.get(uri)
         is_news = uri != self._uri or document is None or document.is_too_long
         self._uri, self.caret = uri, document and (document.text, position)
-        # Otherwise the status is refreshed after the reply, which should not wait for it.
         if is_news:
+            self._documents.visit(uri)
+            # Otherwise it is refreshed after the reply, which should not wait for it.
             self.refresh_status()
         return None if document is None or document.is_too_long else document
 

@@ -1,6 +1,7 @@
 """Answers requests for suggestions, and prefetches for the next ones in idle time."""
 
 import asyncio
+from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import replace
 from functools import partial
@@ -41,6 +42,8 @@ class Suggestions:
         self._pause = Pause()
         self._knows_caret = False
         self._last_prompt: tuple[CompletionService, Request] | None = None
+        # The caret of the last prefetch, and how to start it again.
+        self._last_prefetch: tuple[object, Callable[[], object]] | None = None
         self.focus = Focus(documents, service, status)
         self.scheduler = Scheduler(status.count_as_busy)
         documents.watchers.append(self.scheduler.cancel)
@@ -89,6 +92,11 @@ class Suggestions:
             head = document.text[:_HEAD_LENGTH]
             offset = len(head) if len(head) < _HEAD_LENGTH else head.rfind("\n") + 1
             self._prefetch(document, document.cursor_at(offset))
+
+    def reconsider(self) -> None:
+        """Something new is known about the caret's place, which may change what is shown there."""
+        if self._last_prefetch and self._last_prefetch[0] == self.focus.caret:
+            self._last_prefetch[1]()
 
     def set_pause(self, pause: Pause) -> None:
         self._pause, self.focus.caret = pause, None
@@ -160,13 +168,21 @@ class Suggestions:
         shown: CompletionResult | None = None,
         on_update: OnUpdate | None = None,
     ) -> None:
+        def update(result: CompletionResult) -> None:
+            nonlocal shown
+            shown = result
+            if on_update:
+                on_update(result)
+
         async def work() -> None:
             await asyncio.sleep(_REPLY_FIRST_S)
             snapshot = self.snapshot(document, cursor, self._service.setup_for(document.root))
             # The next request reports what is wrong.
             with suppress(BackendError):
-                await self._service.completions().prefetch(snapshot, shown, on_update)
+                await self._service.completions().prefetch(snapshot, shown, update)
             self.focus.refresh_status()
 
         if not document.is_too_long and not self.is_paused(document):
-            self.scheduler.submit(Priority.PREFETCH, document.uri, work)
+            start = partial(self.scheduler.submit, Priority.PREFETCH, document.uri, work)
+            self._last_prefetch = self.focus.caret, start
+            start()

@@ -161,12 +161,13 @@ async def test_the_prompt_that_was_read_answers_until_the_context_has_been(proje
         async def uncached_tokens(self, requests):
             return [0 if r.segments == self.requests[0].segments else 500 for r in requests]
 
-    (project / "billing.py").write_text(BILLING)
     backend = Reader()
     completer = completer_on(backend, root=project, cross_file=True)
     for typed, invoked in (("", False), ("a", False), ("ad", True)):
         cursor = cursor_in(MAIN.replace("‸", f"{typed}‸"), path="main.py")
         await completer.complete(cursor, invoked=invoked)
+        (project / "billing.py").write_text(BILLING)
+        completer.workspace.repository.mark_stale()
         await completer.prefetch(cursor)
     first, second, by_hand = (r.segments for r in backend.requests if not r.background)
     assert first == second != by_hand

@@ -8,7 +8,7 @@ import weakref
 
 from lsprotocol import types
 
-from completion.context import select
+from backends.threads import Worker
 from completion.workspace import walk
 from completion.workspace.edits import Edit, EditLog
 from lsp.documents.encodings import Encoding
@@ -37,15 +37,14 @@ def test_an_unchanged_folder_is_not_listed_again(project, monkeypatch):
     assert listed == [f"{project}/b/"]
 
 
-async def test_a_search_that_is_cancelled_while_it_waits_never_runs(monkeypatch):
-    gate, ran, selector = threading.Event(), [], select.Selector()
-    monkeypatch.setattr(select, "select", lambda number, _: gate.wait() and ran.append(number))
+async def test_a_search_that_is_cancelled_while_it_waits_never_runs():
+    gate, ran, worker = threading.Event(), [], Worker()
     for number in range(20):
-        search = asyncio.create_task(selector.select(number, None))
+        search = asyncio.create_task(worker.run(lambda n=number: gate.wait() and ran.append(n)))
         await asyncio.sleep(0)
         search.cancel()
     gate.set()
-    await selector.select(20, None)
+    await worker.run(lambda: ran.append(20))
     assert ran == [0, 20]
 
 

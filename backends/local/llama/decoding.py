@@ -11,6 +11,7 @@ from backends.local.llama.cache import KvCache
 from backends.local.llama.drafting import Draft, Drafter
 from backends.local.llama.healing import agreeing_tokens, tokens_to_heal
 from backends.local.llama.native import Scores
+from backends.local.llama.steering import steered
 from backends.local.llama.vocabulary import Vocabulary
 from backends.tokens import TokenPrompt, prompt_too_long
 
@@ -38,6 +39,7 @@ class Decoding:
         self.prompt = prompt.tokens
         if len(self.prompt) >= window:
             raise prompt_too_long(window)
+        self._middle_start = len(self.prompt) - len(prompt.typed)
         self._healed = tokens_to_heal(prompt.typed, vocabulary)
         self.tokens = self.prompt[: len(self.prompt) - len(self._healed)]
         if not self.tokens:
@@ -62,7 +64,7 @@ class Decoding:
                 break
             if self.request.avoided and not generated:
                 scores = self._without_avoided(scores, pending)
-            token, logprob = self._heal(scores, pending) if pending else best_of(scores)
+            token, logprob = self._choose(scores, pending)
             if drafter and is_fresh and token is not None and not pending:
                 drafter.note_token(self.tokens, token)
             # Drafts only fill the cache with scores. Every token passes this one exit.
@@ -78,12 +80,17 @@ class Decoding:
                     break
         yield Finish("length")
 
-    def _heal(self, scores: Scores, pending: bytes) -> tuple[int | None, float]:
-        allowed = agreeing_tokens(pending, self._vocabulary, self._stops)
-        if not len(allowed):
-            return None, 0.0  # Only a vocabulary that lacks some single byte gets here.
-        choice, logprob = best_of(scores[allowed])
-        return int(allowed[choice]), logprob
+    def _choose(self, scores: Scores, pending: bytes) -> tuple[int | None, float]:
+        if pending:
+            allowed = agreeing_tokens(pending, self._vocabulary, self._stops)
+            if not len(allowed):
+                return None, 0.0  # Only a vocabulary that lacks some single byte gets here.
+            scores, unmasked = np.full_like(scores, -np.inf), scores
+            scores[allowed] = unmasked[allowed]
+        if steering := self.request.steering:
+            middle = self._vocabulary.spell(self.tokens[self._middle_start :])
+            scores = steered(scores, middle.decode(errors="replace"), steering, self._vocabulary)
+        return best_of(scores)
 
     def _without_avoided(self, scores: Scores, pending: bytes) -> Scores:
         unwanted, scores = pending + self.request.avoided, scores.copy()

@@ -27,6 +27,7 @@ def find(search: Search, snapshot: Snapshot, budget: int) -> list[Snippet]:
     scored = [
         (_relevance(entry, query, rarity) * (1 if path in imported else 0.6), path, entry)
         for path, entry in entries
+        if not search.is_tight or _is_for_the_line(entry, query)
     ]
     chosen: dict[str, dict[int, str]] = {}
     seen: set[str] = set()
@@ -42,6 +43,14 @@ def find(search: Search, snapshot: Snapshot, budget: int) -> list[Snippet]:
             seen.add(entry.name)
             budget -= cost
     return [Snippet.of_lines(path, chosen[path]) for path in sorted(chosen)]
+
+
+def _is_for_the_line(entry: Entry, query: Query) -> bool:
+    """It may be the next name, or it is named there and the prompt does not show it in use."""
+    if entry.name in query.on_line:
+        return entry.name not in query.in_sight
+    is_possible = entry.name.startswith(query.stem) and not (entry.owner and not query.is_member)
+    return is_possible and not query.is_in_sight
 
 
 def _relevance(entry: Entry, query: Query, rarity: Mapping[str, float]) -> float:

@@ -1,11 +1,16 @@
 import heapq
+import re
 from collections.abc import Iterator
 
+from completion.context.matches import Line
+from completion.context.query import Query
 from completion.context.search import Search
 from completion.context.snippet import Snippet
 from completion.workspace.workspace import Snapshot
 
 _LONGEST_LINE, _CANDIDATES = 140, 60
+_TELLING_START = 8
+_COMMENT = re.compile(r"\s*(?:#|//|/?\*)\s")
 
 
 def find(search: Search, snapshot: Snapshot, budget: int) -> list[Snippet]:
@@ -37,6 +42,8 @@ def _likenesses(search: Search, path: str) -> Iterator[tuple[int, float]]:
         is_related = line.names and (is_begun or here or above or below)
         if not is_related or len(line.text) > _LONGEST_LINE:
             continue
+        if search.is_tight and not _is_for_the_line(line, query):
+            continue
         likeness = matches.worth(here) / len(line.names) ** 0.3
         likeness += matches.rarity(here & query.on_line)
         likeness += matches.rarity(above & query.on_line_above)
@@ -46,3 +53,13 @@ def _likenesses(search: Search, path: str) -> Iterator[tuple[int, float]]:
             likeness += 0.5 * line.text.lstrip().startswith(query.typed)
         if likeness:
             yield index, likeness * (0.6 if line.names <= query.in_sight else 1)
+
+
+def _is_for_the_line(line: Line, query: Query) -> bool:
+    """Code with a new name that may be the next one, or that starts as the cursor's line does."""
+    if _COMMENT.match(line.text):
+        return False
+    if len(query.typed) >= _TELLING_START and line.text.lstrip().startswith(query.typed):
+        return True
+    new = line.names - query.in_sight
+    return not query.is_in_sight and any(name.startswith(query.stem) for name in new)

@@ -4,13 +4,14 @@ from completion.workspace.workspace import Snapshot
 
 _LINES = 8
 # A weaker likeness is mostly chance.
-_LEAST_LIKENESS = 0.18
+_LEAST_LIKENESS, _LEAST_WHEN_TIGHT = 0.18, 0.5
 
 
 def find(search: Search, snapshot: Snapshot, budget: int) -> list[Snippet]:
     """The run of lines most like those at the cursor, with what comes next there."""
     matches = search.matches
-    best, best_worth = None, _LEAST_LIKENESS * matches.worth(frozenset(search.query.names))
+    least = _LEAST_WHEN_TIGHT if search.is_tight else _LEAST_LIKENESS
+    best, best_worth = None, least * matches.worth(frozenset(search.query.names))
     for path, rows in matches.names.items():
         for start in (index for index, names in enumerate(rows) if names):
             names = frozenset().union(*rows[start : start + _LINES - 2])

@@ -1,0 +1,132 @@
+"""Definitions from other modules as snippets: the likeliest in full, and the rest by name."""
+
+import math
+import re
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from completion.context.query import Query
+from completion.context.snippet import Snippet
+from completion.policy.installed import name_in_library
+from completion.symbols.chains import split
+from completion.symbols.resolver import Resolver, Symbol
+from completion.text.names import parts_of
+from completion.workspace.workspace import Snapshot
+
+_INDENT = "    "
+_LONGEST_MEMBER = 160
+_BARE = re.compile(r"\w*|.*\b(?:class|interface|enum|struct|trait|type) \w+[^=]*[:{]|.* = \{")
+# Following a re-export parses another file.
+_MOST_FOLLOWED = 40
+# The part of the budget that stays for names, where not all signatures fit.
+_NAMES_SHARE = 0.65
+
+
+def ranked(names: Iterable[str], query: Query, stem: str = "") -> list[str]:
+    """Those that start with `stem`, the most like the code at the cursor first."""
+
+    def likeness(name: str) -> float:
+        parts = parts_of(name)
+        shared = sum(query.parts.get(part, 0) for part in parts) / math.sqrt(len(parts) + 1)
+        return shared + 0.3 * (name in query.in_file)
+
+    return sorted((name for name in names if name.startswith(stem)), key=likeness, reverse=True)
+
+
+def fitting(
+    lines: Iterable[tuple[str, str]], names: Sequence[str], budget: int, comment: str
+) -> str:
+    """`lines` has each name's full text, which is made only as far as it is needed."""
+    kept: dict[str, str] = {}
+    for name, text in lines:
+        rest = sum(len(each) + 2 for each in names if each != name and each not in kept)
+        if len(text) + min(rest, _NAMES_SHARE * budget * bool(kept)) < budget:
+            kept[name], budget = text, budget - len(text) - 1
+        elif kept:
+            break
+    others = f"{comment} {', '.join(name for name in names if name not in kept)},"
+    listed = others[: max(budget, 0)].rpartition(",")[0]
+    return "\n".join([*kept.values(), *[listed] * bool(listed.removeprefix(comment).strip())])
+
+
+@dataclass
+class Listing:
+    """Collects snippets until the budget is spent."""
+
+    snapshot: Snapshot
+    resolver: Resolver
+    query: Query
+    budget: int
+    snippets: list[Snippet] = field(default_factory=list)
+
+    def add_members(self, owner: Symbol, stem: str = "", share: float = 1.0) -> None:
+        offered = self.resolver.offered_by(owner, with_private=stem.startswith("_"))
+        is_own = self.resolver.is_own
+        offered = {name: each for name, each in offered.items() if not is_own(each)}
+        if not (names := ranked(offered, self.query, stem)):
+            return
+        is_class = owner.definition.kind == "class"
+        if is_own(owner):
+            owner = offered[names[0]].parent or owner
+        header, files = owner.definition.text, {*owner.files}
+        indent = _INDENT * (is_class or bool(header))
+
+        def lines() -> Iterable[tuple[str, str]]:
+            for name in names[:_MOST_FOLLOWED]:
+                origin = self.resolver.origin_of(offered[name])
+                # A line that tells no more than the name is not worth its room.
+                if origin and not _BARE.fullmatch(text := _text_of(origin, name)):
+                    files.update(origin.files)
+                    yield name, indent + text
+
+        room = int(self.budget * share) - len(header) - len(self._path(owner))
+        text = fitting(
+            lines(), names, room, f"{indent}{self.snapshot.cursor.language.line_comment}"
+        )
+        files.update(file for name in names if name in text for file in offered[name].files)
+        self._add(owner, text and f"{header}\n{text}".lstrip("\n"), files)
+
+    def add_signature(self, symbol: Symbol) -> None:
+        owner = symbol.parent.definition.text if symbol.parent else ""
+        room = self.budget - len(owner) - len(self._path(symbol)) - len(_INDENT) - 1
+        text = _shortened(symbol.definition.text, room)
+        text = f"{owner}\n{_INDENT}{text}" if owner else text
+        if not self.resolver.is_own(symbol):
+            self._add(symbol, text, {*symbol.files})
+
+    def _add(self, symbol: Symbol, text: str, files: set[Path]) -> None:
+        path, last = self._path(symbol), self.snippets[-1] if self.snippets else None
+        is_same_file = last is not None and last.path == path
+        cost = len(text) + len(path) * (not is_same_file)
+        if not text or cost > self.budget or any(text in each.text for each in self.snippets):
+            return
+        self.budget -= cost
+        if last and is_same_file:
+            text, files = f"{self.snippets.pop().text}\n{text}", files.union(last.files)
+        self.snippets.append(Snippet(path, text, files=tuple(sorted(files))))
+
+    def _path(self, symbol: Symbol) -> str:
+        return path_in_prompt(symbol.files[0], self.snapshot)
+
+
+def path_in_prompt(file: Path, snapshot: Snapshot) -> str:
+    """It never tells where the project or its environment lies."""
+    return snapshot.path_of(file) or name_in_library(file)
+
+
+def _text_of(origin: Symbol, name: str) -> str:
+    """Under the name by which it is offered."""
+    definition = origin.definition
+    text = definition.text.replace(definition.name, name, 1) if definition.name else ""
+    return _shortened(text, _LONGEST_MEMBER)
+
+
+def _shortened(signature: str, length: int) -> str:
+    """One that is too long loses its parameters' types and defaults, and then its end."""
+    head, bracket, rest = signature.partition("(")
+    if len(signature) > length and bracket:
+        parameters = split(rest, ",")
+        names = ", ".join(re.split(r"[:=]", each)[0].strip() for each in parameters)
+        signature = f"{head}({names}){rest.rpartition(')')[2]}"
+    return signature if len(signature) <= length else f"{signature[: max(length - 3, 0)]}..."

@@ -1,0 +1,57 @@
+"""The files that belong with the cursor's, whatever it says so far."""
+
+import re
+from collections.abc import Callable, Iterable
+from difflib import SequenceMatcher
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from completion.text.cursor import CursorContext
+from completion.text.languages import id_for_file
+from completion.workspace.workspace import Snapshot
+
+_TEST = re.compile(r"test_(.+)|(.+?)(?:[._-](?:test|spec)s?|Tests?|Spec)")
+_MOST_COMPARED = 200
+# A longer file shows its own style, and its imports tell what it is about.
+_NEW_LENGTH = 1000
+
+
+class Neighbours(NamedTuple):
+    # What a test is named after.
+    subject: str | None
+    sibling: str | None
+    just_left: str | None
+
+
+def is_new(cursor: CursorContext) -> bool:
+    return len(cursor.before) + len(cursor.after) < _NEW_LENGTH
+
+
+def neighbours(snapshot: Snapshot, is_usable: Callable[[str], bool]) -> Neighbours:
+    own, repository = PurePosixPath(snapshot.cursor.path), snapshot.workspace.repository
+
+    def likest(paths: Iterable[str]) -> str | None:
+        some = (path for path, _ in zip(paths, range(_MOST_COMPARED), strict=False))
+        ordered = sorted(some, key=lambda path: -SequenceMatcher(None, path, str(own)).ratio())
+        return next(filter(is_usable, ordered), None)
+
+    tested = _subject_of(own.stem)
+    folder = snapshot.cursor.path.removesuffix(own.name)
+    listing = repository.walk.listings.get(folder)
+    siblings = (
+        folder + name
+        for name in (listing.files if listing else ())
+        if id_for_file(name) == id_for_file(own.name)
+        and bool(_subject_of(PurePosixPath(name).stem)) == bool(tested)
+        and not name.startswith("__")
+    )
+    return Neighbours(
+        likest(repository.by_module.get(tested.lower(), ())),
+        likest(siblings),
+        next(filter(is_usable, snapshot.open_files), None),
+    )
+
+
+def _subject_of(stem: str) -> str:
+    found = _TEST.fullmatch(stem)
+    return found[found.lastindex or 0] if found else ""

@@ -1,0 +1,27 @@
+from completion.context.listing import fitting, path_in_prompt, ranked
+from completion.context.search import Search
+from completion.context.snippet import Snippet
+from completion.workspace.workspace import Snapshot
+
+_LONGEST_LINE = 300
+
+
+def find(search: Search, snapshot: Snapshot, budget: int) -> list[Snippet]:
+    """From the editor's language server. Text of unknown origin stays out: it may be shut out."""
+    snippets, comment = [], snapshot.cursor.language.line_comment or "#"
+    for hint in (hint for hint in snapshot.hints if hint.files):
+        path = path_in_prompt(hint.files[0], snapshot)
+        names = ranked(hint.members, search.query, search.query.stem)
+        names = [name for name in names if name not in search.found and not name.startswith("__")]
+        lines = ((name, _line(name, hint.members[name])) for name in names if hint.members[name])
+        signature = hint.signature[:_LONGEST_LINE]
+        text = signature or fitting(lines, names, budget - len(path), comment)
+        if text not in search.found and (cost := len(path) + len(text)) <= budget:
+            snippets.append(Snippet(path, text, files=hint.files))
+            budget -= cost
+    return snippets
+
+
+def _line(name: str, detail: str) -> str:
+    glue = "" if detail.startswith("(") else ": "
+    return (detail if name in detail else name + glue + detail)[:_LONGEST_LINE]

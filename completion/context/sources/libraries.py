@@ -1,0 +1,43 @@
+from collections.abc import Iterable, Iterator
+
+from completion.context.listing import Listing
+from completion.context.search import Search
+from completion.context.snippet import Snippet
+from completion.policy.installed import is_installed
+from completion.symbols.resolver import Symbol
+from completion.symbols.scope import Scope
+from completion.workspace.workspace import Snapshot
+
+_MOST_IMPORTS = 80
+
+
+def find(search: Search, snapshot: Snapshot, budget: int) -> list[Snippet]:
+    """What the file's libraries offer, before the line tells which of their names it wants."""
+    query, scope = search.query, search.scope
+    if scope is None or scope.place.is_import or (search.is_tight and query.is_in_sight):
+        return []
+    listing = Listing(snapshot, scope.resolver, query, budget)
+    if query.is_member and query.stem and not scope.members_of(scope.place.receiver):
+        # The receiver's type is not known, but it may be any that the file imports.
+        for symbol in _installed(sorted(query.imported)[:_MOST_IMPORTS], scope):
+            if symbol.definition.kind == "class":
+                listing.add_members(symbol, query.stem, share=0.5)
+    elif not (search.is_tight and query.is_member):
+        # What has been imported and not used yet is about to be.
+        text = snapshot.cursor.before + snapshot.cursor.after
+        unused = sorted(name for name in query.imported if text.count(name) == 1)
+        names = dict.fromkeys([*scope.nearby, *unused[:_MOST_IMPORTS]])
+        stem = query.stem if search.is_tight else ""
+        for symbol in _installed((name for name in names if name.startswith(stem)), scope):
+            if symbol.definition.text and symbol.definition.text in search.found:
+                continue
+            if symbol.definition.kind == "function":
+                listing.add_signature(symbol)
+            else:
+                listing.add_members(symbol, share=0.7)
+    return listing.snippets[::-1]
+
+
+def _installed(names: Iterable[str], scope: Scope) -> Iterator[Symbol]:
+    symbols = (scope.resolver.value_of(scope.evaluate(tuple(name.split(".")))) for name in names)
+    return (symbol for symbol in symbols if symbol and is_installed(symbol.files[0]))

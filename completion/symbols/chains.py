@@ -1,0 +1,131 @@
+"""Expressions and types as chains of steps: `load(path).items[0]` is load, CALL, items, ITEM.
+
+They are read as text, so that one reading serves every language, and half-typed code too.
+"""
+
+import re
+from dataclasses import dataclass
+from enum import Enum, auto
+
+
+@dataclass(frozen=True, slots=True)
+class Import:
+    """The module, as an import statement spells it."""
+
+    module: str
+
+
+class Step(Enum):
+    CALL = auto()
+    ITEM = auto()
+    # Python's `with`.
+    ENTER = auto()
+    # `await`, or Rust's `?`.
+    UNWRAP = auto()
+    # In a type: a list of it, or a promise, result, pointer or union that holds it.
+    MANY = auto()
+    WRAPPED = auto()
+
+
+# A string is a name. The empty chain is a value that cannot be told.
+Chain = tuple[str | Import | Step, ...]
+
+NAME = r"(?:[^\W\d]|\$)[\w$]*"
+DOT = r"(?:[?!]?\.|::)"
+
+# `flattened` puts one character for each pair of brackets.
+_ROUND, _SQUARE, _CURLY = "\1\2\3"
+_PAIRS = {"(": _ROUND, "[": _SQUARE, "{": _CURLY}
+_INNERMOST = re.compile(r"[(\[{][^()\[\]{}]*[)\]}]")
+_LITERAL = re.compile(r""""(?:[^"\\\n]|\\.)*"|(?<![&<])'(?:[^'\\\n]|\\.)*'|(?:(?<!\S)#|//) .*""")
+_TYPE_ARGUMENTS = re.compile(rf"(?:::)?<[^<>=;\n]*(?:<[^<>=;\n]*>[^<>=;\n]*)*>(?=[{_ROUND}:])")
+CHAIN = rf"{NAME}(?:\s*{DOT}{NAME}|[{_ROUND}{_SQUARE}]|\?(?!\.))*"
+_EXPRESSION = re.compile(
+    rf"\s*(await )?(?:new |&mut |[&*])?({CHAIN})!?(?: ?{_CURLY})?"
+    r"(?: as (?!const)(.*)|[ \t]*(?:[;,:)\]}\n]|$)| if (?!.* else ))"
+)
+_STEP = re.compile(rf"(?:unwrap|expect){_ROUND}|(?<=\.)await\b|{NAME}|[{_ROUND}{_SQUARE}?]")
+_LONGEST = 1000
+
+_TYPE = re.compile(rf"({NAME}(?:(?:\.|::){NAME})*)(?:[\[<](.*)[\]>])?", re.DOTALL)
+_TYPE_NOISE = re.compile(
+    r"""^(?:[\s&*:]|'\w+ |(?:mut|dyn|impl|readonly|typeof) )+|["'](?!\w+[ ,>])"""
+)
+_NOTHING = ("", "None", "null", "undefined")
+# What a generic type is to its first argument.
+_HOLDERS: dict[str, Chain] = {
+    name: steps
+    for names, steps in (
+        ("Optional Annotated ClassVar Final Required NotRequired Type type", ()),
+        ("Readonly Partial NonNullable Omit Pick", ()),
+        ("list List set Set frozenset Sequence Iterable Iterator Generator", (Step.MANY,)),
+        ("AsyncIterable AsyncIterator AsyncGenerator Array ReadonlyArray Vec", (Step.MANY,)),
+        ("Promise PromiseLike Awaitable Result Option Box Arc Rc", (Step.WRAPPED,)),
+    )
+    for name in names.split()
+}
+
+
+def flattened(code: str) -> str:
+    """Without strings, comments and type arguments, and with one character for closed brackets."""
+    code, count = _LITERAL.sub(lambda found: '"' * (found[0][0] in "\"'"), code), 1
+    while count:
+        code, count = _INNERMOST.subn(lambda pair: _PAIRS[pair[0][0]], code)
+    return _TYPE_ARGUMENTS.sub("", code)
+
+
+def value_chain(code: str) -> Chain:
+    """Of the expression that `code` starts with."""
+    if required := re.match(r"""\s*(?:await import|require)\(["']([^"']+)["']\)""", code):
+        return Import(required[1]), *value_chain(f"module{code[required.end() :]}")[1:]
+    if not (found := _EXPRESSION.match(flattened(code[:_LONGEST]))):
+        return ()
+    if found[3]:
+        return type_chain(found[3].rstrip(";"))
+    return steps_of(found[2]) + (Step.UNWRAP,) * bool(found[1])
+
+
+def steps_of(chain: str) -> Chain:
+    """`chain` is flattened."""
+    steps = {_ROUND: Step.CALL, _SQUARE: Step.ITEM, "await": Step.UNWRAP, "?": Step.UNWRAP}
+    steps |= dict.fromkeys((f"unwrap{_ROUND}", f"expect{_ROUND}"), Step.UNWRAP)
+    return tuple(steps.get(step, step) for step in _STEP.findall(chain))
+
+
+def type_chain(annotation: str) -> Chain:
+    """A class stands for its instances too."""
+    kinds = [kind for kind in split(annotation[:_LONGEST], "|") if kind not in _NOTHING]
+    if len(kinds) != 1:
+        classes = (kind for kind in kinds if re.match(r"""["']?(?:\w+\.)*[A-Z]""", kind))
+        return _held(next(classes, ""), (Step.WRAPPED,)) if kinds else ()
+    if imported := re.match(r"""import\(["']([^"']+)["']\)\.""", kinds[0]):
+        return Import(imported[1]), *type_chain(kinds[0][imported.end() :])
+    text = _TYPE_NOISE.sub("", kinds[0])
+    if item := re.fullmatch(r"(?:\[\d*\]|\.\.\.)(.+)|(.+)\[\]|\[([^,]+)\]", text):
+        return _held(item[item.lastindex or 0], (Step.MANY,))
+    if not (found := _TYPE.fullmatch(text)):
+        return type_chain(text) if text != kinds[0] else ()
+    names = tuple(re.findall(NAME, found[1]))
+    if found[2] and names[-1] == "Union":
+        return type_chain("|".join(split(found[2], ",")))
+    if found[2] and names[-1] in _HOLDERS:
+        return _held(split(found[2], ",")[0], _HOLDERS[names[-1]])
+    return names
+
+
+def _held(annotation: str, steps: Chain) -> Chain:
+    return (*chain, *steps) if (chain := type_chain(annotation)) else ()
+
+
+def split(text: str, separators: str) -> list[str]:
+    """At the separators that are outside brackets."""
+    parts, level = [""], 0
+    for character in text.replace("=>", "=").replace("->", "-"):
+        level += (character in "([{<") - (character in ")]}>")
+        if level < 0:
+            break
+        if character in separators and not level:
+            parts.append("")
+        else:
+            parts[-1] += character
+    return [part.strip() for part in parts]

@@ -1,0 +1,1 @@
+"""One file a package manager. Each finds the files that an import names."""

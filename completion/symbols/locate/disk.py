@@ -1,0 +1,65 @@
+"""Looking at folders and manifests, of which nothing but a module's name can reach a prompt."""
+
+import json
+import os
+import tomllib
+from collections.abc import Iterable
+from contextlib import suppress
+from functools import lru_cache
+from itertools import islice
+from pathlib import Path
+from typing import Any
+
+from completion.policy.git import Stamp, stamp_of
+from completion.workspace.files import UnreadableError, read_text
+
+_MOST_ENTRIES, _MAX_MANIFEST_BYTES = 5000, 2**21
+
+
+def entries(folder: Path) -> list[Path]:
+    with suppress(OSError, ValueError), os.scandir(folder) as found:
+        return sorted(folder / entry.name for entry in islice(found, _MOST_ENTRIES))
+    return []
+
+
+def is_folder(path: Path) -> bool:
+    return os.path.isdir(path)  # noqa: PTH112 (`Path.is_dir` raises for a name that is too long)
+
+
+def first_file(paths: Iterable[Path]) -> tuple[Path, ...]:
+    return tuple(islice(filter(stamp_of, paths), 1))
+
+
+def nearest(name: str, file: Path) -> Path | None:
+    """The closest file of that name in the folders above."""
+    return next(iter(first_file(folder / name for folder in file.parents)), None)
+
+
+def manifest_text(file: Path) -> str:
+    return _text(file, stamp_of(file))
+
+
+def manifest(file: Path) -> dict[str, Any]:
+    """JSON or TOML. Empty if it is missing or damaged."""
+    return _parsed(file, stamp_of(file))
+
+
+def table(value: object, *keys: str) -> dict[str, Any]:
+    """Empty where a manifest has something else."""
+    for key in keys:
+        value = value.get(key) if isinstance(value, dict) else None
+    return value if isinstance(value, dict) else {}
+
+
+@lru_cache(maxsize=16)
+def _text(file: Path, stamp: Stamp | None) -> str:
+    with suppress(UnreadableError):
+        return read_text(file, _MAX_MANIFEST_BYTES) if stamp else ""
+    return ""
+
+
+@lru_cache(maxsize=64)
+def _parsed(file: Path, stamp: Stamp | None) -> dict[str, Any]:
+    with suppress(ValueError, RecursionError):
+        return table((json.loads if file.suffix == ".json" else tomllib.loads)(_text(file, stamp)))
+    return {}

@@ -1,0 +1,1 @@
+"""One file a language. Each offers `definitions(root)` for a module's syntax tree."""
