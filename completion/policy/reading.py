@@ -156,7 +156,9 @@ class ReadPolicy:
 
 
 def _adding(rules: FolderRules, exclusions: Exclusions, bases: tuple[str, ...]) -> FolderRules:
-    patterns, reason = exclusions.patterns, "it matches the exclude setting."
+    # On Windows, a backslash is meant as in a path, and not as git's escape.
+    patterns = tuple(each.replace(os.sep, "/") for each in exclusions.patterns)
+    reason = "it matches the exclude setting."
     if source := exclusions.unreadable:
         patterns, reason = ("*",), f"the settings in {source} are wrong, and may exclude it."
     new = [_Rule(compiled(patterns), bases, reason)] if patterns else []

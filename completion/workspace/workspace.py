@@ -15,11 +15,12 @@ from completion.text.commit_messages import has_diff
 from completion.text.cursor import CursorContext
 from completion.types import Options
 from completion.workspace.edits import Edit, EditLog
+from completion.workspace.files import UnreadableError, read_text
 from completion.workspace.hints import Hint
 from completion.workspace.history import Burst, joined
 from completion.workspace.repository import Repository
 from completion.workspace.roots import is_project
-from completion.workspace.walk import is_own_code, read_source
+from completion.workspace.walk import MAX_FILE_BYTES, is_own_code, read_source
 
 # Enough for a member inside a call inside a call.
 _HINTS_KEPT = 6
@@ -196,6 +197,14 @@ class Snapshot:
         if path and path in self.open_files:
             return self.version(path)
         return self.may_read(file) and stamp_of(file)
+
+    def text_of(self, file: Path) -> str:
+        """Of a file anywhere. Empty if it may not be read."""
+        if path := self.path_of(file):
+            return self.read(path)
+        with suppress(UnreadableError):
+            return read_text(file, MAX_FILE_BYTES) if self.may_read(file) else ""
+        return ""
 
     def path_of(self, file: Path) -> str | None:
         """None for a library's file, and for one that lies, or leads, outside the workspace."""

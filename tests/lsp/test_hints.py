@@ -2,11 +2,16 @@
 
 import pytest
 
-MEMBERS = [{"name": "glaze_batch", "detail": "(int cone)"}, {"name": "litres"}]
+MEMBERS = [
+    {"name": "glaze_batch", "detail": "(int cone)"},
+    {"name": "litres"},
+    {"name": "inherited"},
+]
 
 
 @pytest.fixture(autouse=True)
-def _model_says(model_output):
+def _model_says(model_output, project):
+    (project / "Oven.h").write_text("glaze_batch litres")
     model_output.write_text("bake()")
 
 
@@ -23,19 +28,20 @@ async def prompt_of(buffer):
 
 
 async def test_members_and_signatures_enter_the_prompt(editor, project):
-    origin = {"definedIn": [(project / "Oven.java").as_uri()]}
+    origin = {"definedIn": [(project / "Oven.h").as_uri()]}
     main = editor.open("oven.", "Main.java", "java")
     prompt = await prompt_with(main, "Members", members=MEMBERS, **origin)
-    assert "Oven.java\nglaze_batch(int cone)\n// litres\n" in prompt
+    assert "Oven.h\nglaze_batch(int cone)\n// litres\n" in prompt
+    assert "inherited" not in prompt
     main.type("fire(")
     label = "void fire(int\r\n  degrees)"
     assert "void fire(int degrees)" in await prompt_with(main, "Signature", label=label, **origin)
 
-    editor.configure(exclude=["Oven.java"])
+    editor.configure(exclude=["Oven.h"])
     assert "degrees" not in await prompt_of(main)
 
 
-@pytest.mark.parametrize("origins", [[], [".env"], ["Oven.java", "secrets.json"], ["jdt://a/B"]])
+@pytest.mark.parametrize("origins", [[], [".env"], ["Oven.h", "secrets.json"], ["jdt://a/B"]])
 async def test_text_that_may_be_shut_out_does_not(editor, project, origins):
     uris = [each if ":" in each else (project / each).as_uri() for each in origins]
     main = editor.open("oven.", "Main.java", "java")

@@ -1,3 +1,5 @@
+import re
+
 from completion.context.listing import fitting, path_in_prompt, ranked
 from completion.context.search import Search
 from completion.context.snippet import Snippet
@@ -12,7 +14,11 @@ def find(search: Search, snapshot: Snapshot, budget: int) -> list[Snippet]:
     for hint in (hint for hint in snapshot.hints if hint.files):
         path = path_in_prompt(hint.files[0], snapshot)
         names = ranked(hint.members, search.query, search.query.stem)
-        names = [name for name in names if name not in search.found and not name.startswith("__")]
+        # An inherited member is from some other file.
+        own = {
+            word for file in hint.files for word in re.findall(r"[\w$]+", snapshot.text_of(file))
+        }
+        names = [name for name in names if name in own and name not in search.found]
         lines = ((name, _line(name, hint.members[name])) for name in names if hint.members[name])
         signature = hint.signature[:_LONGEST_LINE]
         text = signature or fitting(lines, names, budget - len(path), comment)

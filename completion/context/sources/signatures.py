@@ -28,6 +28,7 @@ def find(search: Search, snapshot: Snapshot, budget: int) -> list[Snippet]:
         (_relevance(entry, query, rarity) * (1 if path in imported else 0.6), path, entry)
         for path, entry in entries
         if not search.is_tight or _is_for_the_line(entry, query)
+        if entry.text.strip() not in search.found
     ]
     chosen: dict[str, dict[int, str]] = {}
     seen: set[str] = set()

@@ -142,7 +142,7 @@ export class Server {
 
 function cannotRun(program: string): string {
   return (
-    `Cannot run "${program}". Install it with "uv tool install ." in a clone of infilld and run ` +
+    `Cannot run "${program}". Run "python3 install.py" in a clone of infilld and then ` +
     `"infilld: Restart Server", or set infilld.server.path.`
   );
 }

@@ -70,9 +70,9 @@ def test_the_help_tags_are_current(tmp_path):
 
 def test_a_missing_server_says_how_to_install_it(tmp_path):
     with Neovim(tmp_path, with_plugin([tmp_path / "absent"])) as nvim:
-        nvim.is_told("uv tool install")
+        nvim.is_told("install.py")
         assert nvim.statusline() == "infilld: error, see :Infilld"
-        assert "uv tool install" in nvim.health()
+        assert "install.py" in nvim.health()
 
 
 def test_the_program_may_be_named_from_the_home_folder(tmp_path, model_output):

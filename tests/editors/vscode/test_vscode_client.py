@@ -231,7 +231,7 @@ def test_a_server_that_keeps_dying_is_quoted(code, server):
 
 def test_a_missing_server_is_explained_until_it_is_found(code, server, code_server, tmp_path):
     code.configure({"server.path": str(tmp_path / "missing")})
-    code.expect_status("uv tool install")
+    code.expect_status("install.py")
     expect(code.notifications).to_contain_text("Cannot run")
     expect(code.notifications.get_by_role("button", name="Open Setting")).to_be_visible()
 

@@ -79,7 +79,7 @@ end
 function M.missing()
   local cmd = M.config().cmd
   if type(cmd) == "table" and vim.fn.executable(cmd[1]) == 0 then
-    return ("Cannot find %s. Run `uv tool install .` in a clone of infilld, "):format(cmd[1])
+    return ("Cannot find %s. Run `python3 install.py` in a clone of infilld, "):format(cmd[1])
       .. "then :Infilld restart, or set cmd in setup()."
   end
 end
