@@ -40,6 +40,8 @@ async def main() -> None:
     with tempfile.TemporaryDirectory() as folder:
         root, flags.replay = Path(folder), Path(folder, "output.txt")
         flags.replay.write_text("name()")
+        # With no file to index, the first to be read would add chardet's 30 MB to one side only.
+        (root / "other.py").write_text("import sys\n")
         (root / ".venv").symlink_to(flags.environment.absolute())
         for setting in [*figures] * _ROUNDS:
             flags.set = [f"libraries={setting}"]

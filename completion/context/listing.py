@@ -21,6 +21,9 @@ _BARE = re.compile(r"\w*|.*\b(?:class|interface|enum|struct|trait|type) \w+[^=]*
 _MOST_FOLLOWED = 40
 # The part of the budget that stays for names, where not all signatures fit.
 _NAMES_SHARE = 0.65
+_GUESS_SHARE = 0.7
+# Less holds no more than a path and a name.
+_LEAST_BUDGET = 60
 
 
 def ranked(names: Iterable[str], query: Query, stem: str = "") -> list[str]:
@@ -60,7 +63,12 @@ class Listing:
     budget: int
     snippets: list[Snippet] = field(default_factory=list)
 
-    def add_members(self, owner: Symbol, stem: str = "", share: float = 1.0) -> None:
+    @property
+    def is_full(self) -> bool:
+        return self.budget < _LEAST_BUDGET
+
+    def add_members(self, owner: Symbol, stem: str = "", *, is_guess: bool = False) -> None:
+        """A guess takes only part of the budget, and has no other file parsed for it."""
         offered = self.resolver.offered_by(owner, with_private=stem.startswith("_"))
         is_own = self.resolver.is_own
         offered = {name: each for name, each in offered.items() if not is_own(each)}
@@ -74,13 +82,18 @@ class Listing:
 
         def lines() -> Iterable[tuple[str, str]]:
             for name in names[:_MOST_FOLLOWED]:
-                origin = self.resolver.origin_of(offered[name])
+                is_elsewhere = is_guess and offered[name].definition.kind == "alias"
+                origin = None if is_elsewhere else self.resolver.origin_of(offered[name])
                 # A line that tells no more than the name is not worth its room.
                 if origin and not _BARE.fullmatch(text := _text_of(origin, name)):
                     files.update(origin.files)
                     yield name, indent + text
 
-        room = int(self.budget * share) - len(header) - len(self._path(owner))
+        room = (
+            int(self.budget * (_GUESS_SHARE if is_guess else 1))
+            - len(header)
+            - len(self._path(owner))
+        )
         text = fitting(
             lines(), names, room, f"{indent}{self.snapshot.cursor.language.line_comment}"
         )

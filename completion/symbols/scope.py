@@ -5,16 +5,19 @@ import sys
 from functools import cached_property
 
 from completion.symbols.chains import NAME, Chain, type_chain
-from completion.symbols.dialects import VARIABLE, dialect_of
+from completion.symbols.dialects import VARIABLE, Dialect, dialect_of
 from completion.symbols.place import place_at
 from completion.symbols.resolver import Members, Resolver, Symbol
 from completion.text.lines import depth
 from completion.workspace.workspace import Snapshot
 
 _LONGEST_FUNCTION, _NEAR, _MOST_NEARBY = 12_000, 1_200, 16
+_MOST_ASSIGNMENTS = 40
 _CLASS = re.compile(r"\s*(?:\w+ )*?class (\w+)|\s*impl\b(?:<.*?>)? (?:.* for )?([\w:]+)|\s*mod \w")
 _CONTINUES = re.compile(r"\s*(?:[)\]>{]|where\b|#|//|$)")
-_PROSE = re.compile(r'(?s)""".*?"""|/\*.*?\*/|(?:#|//) [^\n]*')
+# No person wrote it, and the patterns would take long over it.
+_LONG_LINE = re.compile(r"^.{400,}", re.MULTILINE)
+_PROSE = re.compile(r'(?s)""".*?"""|/\*[\s*].*?(?:\*/|\Z)|(?:#|//) [^\n]*')
 _ROOT = re.compile(rf"(?<![\w.$'\"])(?:(?:self|this)\.)?{NAME}")
 
 
@@ -24,10 +27,11 @@ class Scope:
         self.place = place_at(snapshot.cursor, resolver.dialect)
         self._cursor = cursor = snapshot.cursor
         self._class, above = _function_around(cursor.before)
-        above = _PROSE.sub("", above[-_LONGEST_FUNCTION:])
+        above = _PROSE.sub("", _LONG_LINE.sub("", above[-_LONGEST_FUNCTION:]))
         # An assignment on the cursor's line has not happened yet, but a comprehension's has.
-        line = re.sub(r"^[^(]*? :?= ", "", cursor.line_before[-_NEAR:] + cursor.line_after[:_NEAR])
+        line = re.sub(r"^[^(]*? :?= ", "", cursor.line_before[-300:] + cursor.line_after[:300])
         self._code = above + line
+        self._declared: dict[str, list[tuple[int, Chain]]] = {}
 
     @classmethod
     def at(cls, snapshot: Snapshot) -> "Scope | None":
@@ -35,17 +39,21 @@ class Scope:
         has_files = snapshot.workspace.root and snapshot.options.cross_file
         return cls(snapshot, Resolver(snapshot, dialect)) if dialect and has_files else None
 
-    def evaluate(self, chain: Chain, end: int = sys.maxsize) -> Symbol | None:
-        """With the declarations before the line `end`."""
-        resolver = self.resolver
-        if not chain or not isinstance(name := chain[0], str):
+    def evaluate(self, chain: Chain) -> Symbol | None:
+        """A variable stands for the value that it was last given, and so on upwards."""
+        resolver, end = self.resolver, sys.maxsize
+        for _ in range(_MOST_ASSIGNMENTS):
+            name = chain[0] if chain else None
+            if name in ("self", "this", "Self", "cls") and self._class:
+                chain = *type_chain(self._class), *chain[1:]
+            elif isinstance(name, str) and (
+                earlier := [each for each in self._declarations(name) if each[0] < end]
+            ):
+                end, value = earlier[-1]
+                chain = value and value + chain[1:]
+                continue
             return resolver.evaluate(chain, resolver.own_module)
-        if name in ("self", "this", "Self", "cls") and self._class:
-            return resolver.evaluate((*type_chain(self._class), *chain[1:]), resolver.own_module)
-        if declared := self._declaration(name, end):
-            value, line = declared
-            return resolver.follow(self.evaluate(value, line), chain[1:])
-        return resolver.evaluate(chain, resolver.own_module)
+        return None
 
     def members_of(self, chain: Chain) -> tuple[Symbol, Members] | None:
         symbol = self.resolver.value_of(self.evaluate(chain))
@@ -64,28 +72,26 @@ class Scope:
         known = self.resolver.own_module.definition.members
         names = dict.fromkeys(reversed(_ROOT.findall(near)))
         variables = (
-            name
-            for name in names
-            if "." in name or name in known or self._declaration(name, sys.maxsize)
+            name for name in names if "." in name or name in known or self._declarations(name)
         )
         return [name for name, _ in zip(variables, range(_MOST_NEARBY), strict=False)]
 
-    def _declaration(self, name: str, end: int) -> tuple[Chain, int] | None:
-        """The last one before the line `end`, and its own line."""
-        code, mentions = re.subn(rf"(?<![\w.$]){re.escape(name)}\b(?![.(])", VARIABLE, self._code)
-        declarations = self.resolver.dialect.declarations if mentions else ()
-        # Of two on one line, the later pattern is the surer.
-        found = [
-            (code.count("\n", 0, match.end()), rank, match.start(), match, declaration)
-            for rank, declaration in enumerate(declarations)
-            for match in declaration.pattern.finditer(code)
-        ]
-        last = max((row for row in found if row[0] < end), key=lambda row: row[:3], default=None)
-        if last is None:
-            return None
-        line, _, _, match, (_, read, steps) = last
-        chain = read((match.groupdict().get("it") or "").replace(VARIABLE, name))
-        return chain and chain + tuple(name if step == VARIABLE else step for step in steps), line
+    def _declarations(self, name: str) -> list[tuple[int, Chain]]:
+        if name not in self._declared:
+            self._declared[name] = _declarations_in(self._code, name, self.resolver.dialect)
+        return self._declared[name]
+
+
+def _declarations_in(code: str, name: str, dialect: Dialect) -> list[tuple[int, Chain]]:
+    """Each one's line and value, in order. Of two on one line, the later pattern is the surer."""
+    code, mentions = re.subn(rf"(?<![\w.$]){re.escape(name)}\b(?![.(])", VARIABLE, code)
+    by_line: dict[int, Chain] = {}
+    for pattern, read, steps in dialect.declarations if mentions else ():
+        named = tuple(name if step == VARIABLE else step for step in steps)
+        for found in [*pattern.finditer(code)][-_MOST_ASSIGNMENTS:]:
+            chain = read((found.groupdict().get("it") or "").replace(VARIABLE, name))
+            by_line[code.count("\n", 0, found.end())] = chain and chain + named
+    return sorted(by_line.items(), key=lambda row: row[0])
 
 
 def _function_around(before: str) -> tuple[str, str]:

@@ -121,6 +121,8 @@ def public(names):
         ("def bake(oven: Oven):\n    for shelf in oven.shelves:\n        print(shelf.‸)", SHELF),
         ("def bake(oven: Oven):\n    return [shelf.‸ for shelf in oven.shelves]", SHELF),
         ("def bake(oven: Oven):\n    oven = oven.‸", OVEN),
+        ("def bake(oven: Oven):\n" + "    oven = oven.plugged()\n" * 30 + "    oven.‸", OVEN),
+        ("def bake(oven):\n" + "    oven = oven\n" * 700 + "    oven.‸", None),
         ("Oven(a).shelves[0].‸", SHELF),
         ("Oven(a).top_shelf.‸", SHELF),
         ("with kiln.shelved() as shelf:\n    shelf.‸", SHELF),
@@ -139,6 +141,7 @@ def public(names):
         ("class Mine(Oven):\n    def reset(self):\n        self.‸", None),
         ("# See kiln.‸", None),
     ],
+    ids=lambda value: str(value)[:60] if isinstance(value, str) else "",
 )
 def test_the_receivers_type_in_python(project, code, names):
     write(project, PYTHON)

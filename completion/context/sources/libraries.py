@@ -1,4 +1,5 @@
 from collections.abc import Iterable, Iterator
+from itertools import takewhile
 
 from completion.context.listing import Listing
 from completion.context.search import Search
@@ -19,25 +20,27 @@ def find(search: Search, snapshot: Snapshot, budget: int) -> list[Snippet]:
     listing = Listing(snapshot, scope.resolver, query, budget)
     if query.is_member and query.stem and not scope.members_of(scope.place.receiver):
         # The receiver's type is not known, but it may be any that the file imports.
-        for symbol in _installed(sorted(query.imported)[:_MOST_IMPORTS], scope):
+        for symbol in _installed(sorted(query.imported)[:_MOST_IMPORTS], scope, listing):
             if symbol.definition.kind == "class":
-                listing.add_members(symbol, query.stem, share=0.5)
+                listing.add_members(symbol, query.stem, is_guess=True)
     elif not (search.is_tight and query.is_member):
         # What has been imported and not used yet is about to be.
         text = snapshot.cursor.before + snapshot.cursor.after
         unused = sorted(name for name in query.imported if text.count(name) == 1)
         names = dict.fromkeys([*scope.nearby, *unused[:_MOST_IMPORTS]])
         stem = query.stem if search.is_tight else ""
-        for symbol in _installed((name for name in names if name.startswith(stem)), scope):
+        for symbol in _installed((name for name in names if name.startswith(stem)), scope, listing):
             if symbol.definition.text and symbol.definition.text in search.found:
                 continue
             if symbol.definition.kind == "function":
                 listing.add_signature(symbol)
             else:
-                listing.add_members(symbol, share=0.7)
+                listing.add_members(symbol, is_guess=True)
     return listing.snippets[::-1]
 
 
-def _installed(names: Iterable[str], scope: Scope) -> Iterator[Symbol]:
-    symbols = (scope.resolver.value_of(scope.evaluate(tuple(name.split(".")))) for name in names)
-    return (symbol for symbol in symbols if symbol and is_installed(symbol.files[0]))
+def _installed(names: Iterable[str], scope: Scope, listing: Listing) -> Iterator[Symbol]:
+    for name in takewhile(lambda _: not listing.is_full, names):
+        symbol = scope.resolver.value_of(scope.evaluate(tuple(name.split("."))))
+        if symbol and is_installed(symbol.files[0]):
+            yield symbol

@@ -49,10 +49,12 @@ def _crates(name: str, importer: Path, project: Project) -> Iterator[Path]:
     key, entry, _ = entries_for[0]
     package, lock = entry.get("package", key), nearest("Cargo.lock", project.file)
     locked = manifest(lock).get("package") if lock else None
-    rows = [row for row in map(table, locked or ()) if row.get("name") == package]
+    rows = map(table, locked if isinstance(locked, list) else ())
     wanted = str(entry.get("version", "")).lstrip("^~= ").split(".")[0]
     home = Path(os.environ.get("CARGO_HOME") or Path.home() / ".cargo")
     for row in sorted(rows, key=lambda row: not str(row.get("version")).startswith(wanted)):
+        if row.get("name") != package:
+            continue
         versioned = f"{package}-{row.get('version')}"
         yield from (lock.parent / "vendor" / each for each in (versioned, package) if lock)
         yield from (registry / versioned for registry in entries(home / "registry/src"))
