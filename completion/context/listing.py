@@ -89,14 +89,9 @@ class Listing:
                     files.update(origin.files)
                     yield name, indent + text
 
-        room = (
-            int(self.budget * (_GUESS_SHARE if is_guess else 1))
-            - len(header)
-            - len(self._path(owner))
-        )
-        text = fitting(
-            lines(), names, room, f"{indent}{self.snapshot.cursor.language.line_comment}"
-        )
+        budget = int(self.budget * _GUESS_SHARE) if is_guess else self.budget
+        comment = f"{indent}{self.snapshot.cursor.language.line_comment}"
+        text = fitting(lines(), names, budget - len(header + self._path(owner)), comment)
         files.update(file for name in names if name in text for file in offered[name].files)
         self._add(owner, text and f"{header}\n{text}".lstrip("\n"), files)
 

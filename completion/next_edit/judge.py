@@ -109,9 +109,8 @@ class Judge:
         )
         cause = Snippet(f"{basename(proposal.cause.path)}.diff", _described(proposal))
         parts = await with_snippets(backend, parts, [cause], file.language, _CAUSE_TOKENS)
-        stops = (*form.frame_markers, *form.file_markers, *form.ends)
         typed = Text("", _LINE_TOKENS)
-        return Request(parts.segments, typed, _CACHE_KEY, stops=stops, background=True)
+        return Request(parts.segments, typed, _CACHE_KEY, stops=form.stops, background=True)
 
 
 def _follows(written: tuple[str, ...], draft: Proposal) -> bool:

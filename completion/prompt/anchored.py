@@ -114,15 +114,12 @@ class AnchoredPrompt:
     steering: tuple[Names, ...] = ()
 
     def request(self, variant: PromptVariant) -> Request:
-        form = self.config.fim_format
-        stops = (*form.frame_markers, *form.file_markers, *form.ends)
-        max_tokens = self.config.max_tokens
         return Request(
             variant.segments,
             self.typed,
             variant.cache_key,
-            max_tokens,
-            stops,
+            self.config.max_tokens,
+            self.config.fim_format.stops,
             may_shift=True,
             steering=self.steering,
         )

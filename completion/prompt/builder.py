@@ -40,24 +40,7 @@ class PromptBuilder:
         """All that it holds is true of the snapshot, and may be read."""
         config, cursor = _config_of(snapshot, model), snapshot.cursor
         earlier = [prompt for prompt in self._recent if prompt.config == config]
-        version = snapshot.version(cursor.path)
-        for old in earlier:
-            if (typed := old.anchor.typed_at(cursor)) and await self._fits(old, typed, snapshot):
-                variants = tuple(
-                    variant
-                    for variant in old.variants
-                    if all(each.version == each.version_in(snapshot) for each in variant.outdated)
-                )
-                prompt = replace(old, typed=typed, version=version, variants=variants)
-                break
-        else:
-            last = earlier[0] if earlier else None
-            nearby = last.anchor if last else None
-            anchor, typed = await new_anchor(self._backend, config, snapshot, nearby)
-            short_key = last.short_key if last else uuid4().hex
-            context = replace(last.context, names=None) if last else Context()
-            parts = last.parts if last else None
-            prompt = AnchoredPrompt(config, anchor, typed, version, short_key, context, (), parts)
+        prompt = await self._anchored(config, earlier, snapshot)
         if config.cross_file and cursor.is_commit_message:
             # No editor reports what is staged. The search reads git's files only if they changed.
             context = await self._search(prompt, snapshot)
@@ -90,6 +73,31 @@ class PromptBuilder:
         uncached = await self._backend.uncached_tokens([replace(r, steering=()) for r in requests])
         bearable = 1.3 * min(uncached) + _PATIENCE_TOKENS
         return next(r for r, tokens in zip(requests, uncached, strict=True) if tokens <= bearable)
+
+    async def _anchored(
+        self, config: PromptConfig, earlier: list[AnchoredPrompt], snapshot: Snapshot
+    ) -> AnchoredPrompt:
+        """An earlier one whose anchor still fits, else a new one with the last one's context."""
+        version = snapshot.version(snapshot.cursor.path)
+        for old in earlier:
+            typed = old.anchor.typed_at(snapshot.cursor)
+            if typed and await self._fits(old, typed, snapshot):
+                variants = tuple(
+                    variant
+                    for variant in old.variants
+                    if all(each.version == each.version_in(snapshot) for each in variant.outdated)
+                )
+                return replace(old, typed=typed, version=version, variants=variants)
+        last = earlier[0] if earlier else None
+        anchor, typed = await new_anchor(
+            self._backend, config, snapshot, last.anchor if last else None
+        )
+        if last is None:
+            return AnchoredPrompt(config, anchor, typed, version, uuid4().hex, Context())
+        context = replace(last.context, names=None)
+        return replace(
+            last, anchor=anchor, typed=typed, version=version, context=context, variants=()
+        )
 
     async def _at_once(self, prompt: AnchoredPrompt, snapshot: Snapshot, is_first: bool) -> Context:
         """A new file and an import have little to go on but other files, so they wait for them."""

@@ -43,6 +43,10 @@ class FimFormat:
         parts = (*self.repository, *self.other_file, *self.heading)
         return [part.spelling for part in parts if isinstance(part, Marker)]
 
+    @property
+    def stops(self) -> tuple[str, ...]:
+        return *self.frame_markers, *self.file_markers, *self.ends
+
 
 def _prefix_first(prefix: str, suffix: str, middle: str) -> tuple[Marker | Slot, ...]:
     return (Marker(prefix), PREFIX, Marker(suffix), SUFFIX, Marker(middle))

@@ -45,7 +45,7 @@ def prompt_in(project):
 async def test_signatures_of_what_is_imported_come_in_the_familys_format(prompt_in):
     prompt = await prompt_in({"billing.py": BILLING, "main.py": "the_saved_copy = Invoice()"})
     assert prompt.startswith("<|repo_name|>project\n<|file_sep|>billing.py\nclass Invoice:\n")
-    assert "    def add_surcharge(self, amount: int, reason: str) -> None:\n" in prompt
+    assert "    def add_surcharge(self, amount: int, reason: str) -> None: ...\n" in prompt
     assert "self.due_date" in prompt
     assert "the_saved_copy" not in prompt
 

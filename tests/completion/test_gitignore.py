@@ -6,7 +6,7 @@ import subprocess
 
 import pytest
 
-from completion.policy.reading import ReadPolicy
+from completion.policy.reading import Exclusions, ReadPolicy
 from tests.support.mutation import FUZZ
 
 NAMES = ["a", "b", "ab", "A", "a.py", "b.c", "a b", "é", "[a]", "#a", "!b"]
@@ -72,3 +72,10 @@ def test_it_ignores_what_git_ignores(tmp_path, monkeypatch, seed):
     policy = ReadPolicy(rng.choice([root, *folders[:2]]))
     ours = {str(file) for file in files if not policy.may_read(file)}
     assert ours == set(map(os.fsdecode, said))
+
+
+def test_a_backslash_in_exclude_parts_folders_on_windows(project, monkeypatch):
+    monkeypatch.setattr(os, "sep", "\\")
+    policy = ReadPolicy(project, [Exclusions(("clients\\acme",))])
+    assert not policy.may_read(project / "clients/acme/main.py")
+    assert policy.may_read(project / "clients/other/main.py")

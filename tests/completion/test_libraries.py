@@ -237,7 +237,7 @@ async def test_gos_module_cache_and_vendor(tmp_path, monkeypatch, folder):
     write(tmp_path / folder, GO_LIBRARY)
     write(tmp_path / "cache/example.org/!clay/go-kiln/v2@v2.0.0", {"a.go": "func Older() {}"})
     root, required = tmp_path / "app", "example.org/Clay/go-kiln/v2 v2.1.0 // indirect"
-    write(root, {"go.mod": f"module app\n\nrequire (\n\t{required}\n)\n", ".gitignore": "vendor"})
+    write(root, {"go.mod": f"module app\r\nrequire (\r\t{required}\n)\n", ".gitignore": "vendor"})
     drawn = GO_MAIN % "oven, err := kiln.Preheat(900)\n\toven.‸"
     assert steered_to(root, "main.go", drawn) == {"Appliance", "Watts", "Shelves", "GlazeBatch"}
     context = await context_at(root, "main.go", drawn)

@@ -46,3 +46,10 @@ async def test_text_that_may_be_shut_out_does_not(editor, project, origins):
     uris = [each if ":" in each else (project / each).as_uri() for each in origins]
     main = editor.open("oven.", "Main.java", "java")
     assert "glaze" not in await prompt_with(main, "Members", members=MEMBERS, definedIn=uris)
+
+
+async def test_a_standard_library_is_left_to_the_model(editor, project):
+    origin = [(project / "typeshed/stdlib/builtins.pyi").as_uri()]
+    label = "(sep: str, maxsplit: int)"
+    prompt = await prompt_with(editor.open("a.split("), "Signature", label=label, definedIn=origin)
+    assert "maxsplit" not in prompt

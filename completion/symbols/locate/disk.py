@@ -11,6 +11,7 @@ from pathlib import Path
 from typing import Any
 
 from completion.policy.git import Stamp, stamp_of
+from completion.text.lines import with_lf
 from completion.workspace.files import UnreadableError, read_text
 
 _MOST_ENTRIES, _MAX_MANIFEST_BYTES = 5000, 2**21
@@ -54,7 +55,7 @@ def table(value: object, *keys: str) -> dict[str, Any]:
 @lru_cache(maxsize=16)
 def _text(file: Path, stamp: Stamp | None) -> str:
     with suppress(UnreadableError):
-        return read_text(file, _MAX_MANIFEST_BYTES) if stamp else ""
+        return with_lf(read_text(file, _MAX_MANIFEST_BYTES)) if stamp else ""
     return ""
 
 
