@@ -3,6 +3,7 @@
 import re
 from collections.abc import Callable, Iterable
 from difflib import SequenceMatcher
+from itertools import islice
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -31,7 +32,7 @@ def neighbours(snapshot: Snapshot, is_usable: Callable[[str], bool]) -> Neighbou
     own, repository = PurePosixPath(snapshot.cursor.path), snapshot.workspace.repository
 
     def likest(paths: Iterable[str]) -> str | None:
-        some = (path for path, _ in zip(paths, range(_MOST_COMPARED), strict=False))
+        some = islice(paths, _MOST_COMPARED)
         ordered = sorted(some, key=lambda path: -SequenceMatcher(None, path, str(own)).ratio())
         return next(filter(is_usable, ordered), None)
 

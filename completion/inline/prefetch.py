@@ -38,6 +38,9 @@ class Prefetcher:
     ) -> None:
         snapshot = await snapshot.workspace.refreshed(snapshot, 0)
         model = await self.backend.describe()
+        if not shown:
+            quick = await self.prompts.prompt_at(snapshot, model, is_urgent=True)
+            await self.model_completer.prefill(await self.prompts.soonest(quick))
         prompt = await self.prompts.prompt_at(snapshot, model)
         if shown and knows_better(prompt.full, shown):
             request = replace(await self.prompts.soonest(prompt), background=True)
@@ -45,9 +48,7 @@ class Prefetcher:
             shown = await self.completer.generate(job, prompt, on_update)
             if on_update:
                 on_update(shown)
-        if not shown:
-            await self.model_completer.prefill(await self.prompts.soonest(prompt))
-        elif shown.finish_reason == "time" and (shown.is_body or not model.is_shared):
+        if shown and shown.finish_reason == "time" and (shown.is_body or not model.is_shared):
             shown = await self._improved(shown, prompt, snapshot, model, on_update)
         is_thrifty = model.is_shared or _is_on_battery()
         if shown and shown.suggestion and not shown.is_unfinished and not is_thrifty:

@@ -50,8 +50,10 @@ class PromptBuilder:
             prompt, context = replace(prompt, variants=()), await self._search(prompt, snapshot)
         elif config.cross_file and not prompt.anchor.short:
             context = await self._at_once(replace(prompt, context=context), snapshot, not earlier)
-        steering = await self._steerer.at(snapshot, _STEERING_S if is_urgent else None)
-        prompt = replace(prompt, steering=steering)
+        # A team's server cannot be steered.
+        if not model.is_shared:
+            steering = await self._steerer.at(snapshot, _STEERING_S if is_urgent else None)
+            prompt = replace(prompt, steering=steering)
         return self._keep(await with_context(self._backend, prompt, context, cursor))
 
     async def with_fresh_context(

@@ -144,9 +144,8 @@ def format_of(model: ModelInfo, chosen: str | None = None) -> FimFormat:
 
 def stop_spellings(form: FimFormat, model: ModelInfo) -> tuple[str, ...]:
     """The control tokens, as the model would spell them out in ordinary tokens."""
-    own = (*form.frame_markers, *form.file_markers, *form.ends)
     others = filter(_UNMISTAKABLE.fullmatch, model.markers)
-    return tuple(dict.fromkeys(spelling.removeprefix("▁") for spelling in (*own, *others)))
+    return tuple(dict.fromkeys(spelling.removeprefix("▁") for spelling in (*form.stops, *others)))
 
 
 def _may_be(form: FimFormat, model: ModelInfo) -> bool:

@@ -20,7 +20,7 @@ _MODEL_NAMES = {
 
 def _format_of(form: FimFormat) -> ServedFormat:
     telling = [form.told_by] if form.told_by.startswith("<") else []
-    markers = (*form.frame_markers, *form.file_markers, *form.ends, *telling)
+    markers = (*form.stops, *telling)
     return ServedFormat(
         form.name,
         _MODEL_NAMES[form.name],

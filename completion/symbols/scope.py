@@ -3,6 +3,7 @@
 import re
 import sys
 from functools import cached_property
+from itertools import islice
 
 from completion.symbols.chains import NAME, Chain, type_chain
 from completion.symbols.dialects import VARIABLE, Dialect, dialect_of
@@ -74,7 +75,7 @@ class Scope:
         variables = (
             name for name in names if "." in name or name in known or self._declarations(name)
         )
-        return [name for name, _ in zip(variables, range(_MOST_NEARBY), strict=False)]
+        return [*islice(variables, _MOST_NEARBY)]
 
     def _declarations(self, name: str) -> list[tuple[int, Chain]]:
         if name not in self._declared:

@@ -1,12 +1,15 @@
 """Installed libraries: how they are found, what reaches a prompt, and which names are preferred."""
 
 import os
+import random
+import re
 
 import pytest
 
 from completion.symbols import modules
 from completion.workspace.hints import Hint
 from tests.support.accepting import ScriptedBackend
+from tests.support.mutation import FUZZ
 from tests.support.projects import SITE, completer_in, context_at, cursor_at, steered_to, write
 
 PYTHON = {
@@ -357,3 +360,16 @@ async def test_members_from_the_editor_correct_what_is_shown(project):
     assert (await completer.complete(cursor, invoked=False)).suggestion.text == "glaze()"
     await completer.complete(cursor_at("Main.kt", "other.‸"), invoked=False)
     assert not backend.requests[-1].steering
+
+
+@pytest.mark.parametrize(
+    ("language", "files"),
+    [("python", PYTHON), ("typescript", NODE), ("go", GO_LIBRARY), ("rust", RUST_LIBRARY)],
+)
+def test_half_written_modules_are_read(language, files):
+    rng, names = random.Random(1), set()
+    words = re.findall(r"\w+|\W", "\n".join(files.values()))
+    for _ in range(60 * FUZZ):
+        kept = (word for word in words if rng.random() > 0.08)
+        names |= {each.name for each in modules._parsed("".join(kept), language)}
+    assert "Oven" in names

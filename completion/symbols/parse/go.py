@@ -32,7 +32,7 @@ def definitions(root: Node) -> Iterator[Definition]:
             case "type_spec" | "type_alias":
                 body = next(descendants(node, ("field_declaration_list", "method_elem")), None)
                 text = f"type {signature(node, body).rstrip(' {')}{' {' * bool(body)}"
-                yield owner(name, "class", text, _members_of(node), is_public=name[0].isupper())
+                yield owner(name, "class", text, _members_of(node), is_public=name[:1].isupper())
             case _:
                 yield from _values(node, f"{node.type.removesuffix('_spec')} ")
 
@@ -68,4 +68,4 @@ def _members_of(declaration: Node) -> Iterator[Definition]:
             embedded = type_chain(text_of(node, "type") or text_of(node))
             yield base(embedded)
             for name in map(str, embedded[-1:]):
-                yield Definition(name, "value", signature(node), embedded, name[0].isupper())
+                yield Definition(name, "value", signature(node), embedded, name[:1].isupper())

@@ -16,6 +16,7 @@ WHOLE = "="
 # The member that stands for calling an object.
 CALL = "()"
 
+_CLASSES = ("class_declaration", "interface_declaration", "enum_declaration")
 _FUNCTIONS = ("function_type", "arrow_function", "function_expression")
 _EXPORTS = re.compile(r"(?:module\.)?exports(?:\.(\w+))?")
 
@@ -45,27 +46,17 @@ def _defined_by(node: Node, *, is_public: bool) -> Iterator[Definition]:
         case "function_declaration" | "function_signature" | "generator_function_declaration":
             yield _typed(node, name, is_public=is_public)
         case "internal_module" | "module":
-            members: Iterator[Definition] = (
-                d for each in children(node, "body") for d in _defined_by(each, is_public=True)
-            )
-            yield owner(
-                name.replace("'", '"'),
-                "module",
-                f"{signature(node)} {{",
-                members,
-                is_public=is_public,
-            )
+            body = (d for each in children(node, "body") for d in _defined_by(each, is_public=True))
+            name = name.replace("'", '"')
+            yield owner(name, "module", f"{signature(node)} {{", body, is_public=is_public)
         case "type_alias_declaration":
-            members = _parts_of(node.child_by_field_name("value"))
-            text = signature(node, next(descendants(node, ("object_type",)), None))
-            text += " {" * (not text.endswith(";") and any(descendants(node, ("object_type",))))
-            yield owner(name, "class", text, members, is_public=is_public)
-        case kind if kind.endswith(
-            ("class_declaration", "interface_declaration", "enum_declaration")
-        ):
-            yield owner(
-                name, "class", f"{signature(node)} {{", _members_of(node), is_public=is_public
-            )
+            shape = next(descendants(node, ("object_type",)), None)
+            text = f"{signature(node, shape)} {{" if shape else signature(node)
+            parts = _parts_of(node.child_by_field_name("value"))
+            yield owner(name, "class", text, parts, is_public=is_public)
+        case kind if kind.removeprefix("abstract_") in _CLASSES:
+            text = f"{signature(node)} {{"
+            yield owner(name, "class", text, _members_of(node), is_public=is_public)
         case "assignment_expression":
             yield from _assigned_by(node)
         case "call_expression" if re.search(r"\bexports\b", text_of(node, "arguments")):
@@ -135,17 +126,14 @@ def _typed(
 ) -> Definition:
     """A function, variable, parameter or member."""
     annotation = next(iter(children(node, "type")), None)
-    function = next(
-        (each for each in (annotation, value) if each and each.type in _FUNCTIONS), node
-    )
+    functions = (each for each in (annotation, value) if each and each.type in _FUNCTIONS)
+    function = next(functions, node)
     text = signature(node, _body_of(value)).rstrip(" =;,")
     if function.child_by_field_name("parameters"):
         is_getter = any(child.type == "get" for child in node.children)
         result = type_chain(text_of(function, "return_type"))
         return Definition(name, "value" if is_getter else "function", text, result, is_public)
-    if shape := next(
-        (e for e in (annotation or value,) if e and e.type.startswith("object")), None
-    ):
+    if (shape := annotation or value) and shape.type in ("object", "object_type"):
         # More can be assigned to a plain object.
         members = (*_members_in(shape), *[base()] * (shape.type == "object"))
         return owner(name, "class", f"{signature(node, shape)} {{", members, is_public=is_public)
