@@ -136,6 +136,12 @@ def shared_length(first: Sequence[object], second: Sequence[object]) -> int:
     return low
 
 
+def shared_ends(first: Sequence[object], second: Sequence[object]) -> tuple[int, int]:
+    """The lengths of the common start, and of the common end of what is left."""
+    start = shared_length(first, second)
+    return start, shared_length(first[start:][::-1], second[start:][::-1])
+
+
 def split_at(text: str, places: Iterable[int]) -> list[str]:
     edges = sorted({0, *places, len(text)})
     return [text[start:end] for start, end in pairwise(edges)]

@@ -2,7 +2,7 @@
 
 from pathlib import Path
 
-from backends.tokens import shared_length
+from backends.tokens import shared_ends
 from benchmarks.corpus import Passage
 from harness.editor import CARET, Buffer, Editor
 
@@ -16,8 +16,7 @@ class Windowed:
     def show(self, passage: Passage, before: str, after: str) -> Buffer:
         if buffer := self._buffers.get(passage.path):
             old, new = buffer.text, before + after
-            start = shared_length(old, new)
-            kept = shared_length(old[start:][::-1], new[start:][::-1])
+            start, kept = shared_ends(old, new)
             if old != new:
                 buffer.replace(start, len(old) - kept, new[start : len(new) - kept])
             buffer.caret = len(before)

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field, replace
 from difflib import SequenceMatcher
 from functools import cached_property
 
-from backends.tokens import shared_length
+from backends.tokens import shared_ends
 from completion.workspace.edits import Edit
 
 _KEPT = 32
@@ -88,8 +88,7 @@ def standing(bursts: Sequence[Burst]) -> list[Burst]:
 
 
 def changes_between(path: str, old: list[str], new: list[str]) -> Iterator[Change]:
-    start = shared_length(old, new)
-    tail = shared_length(old[start:][::-1], new[start:][::-1])
+    start, tail = shared_ends(old, new)
     removed, added = old[start : len(old) - tail], new[start : len(new) - tail]
     if len(removed) + len(added) > 2 * _LONGEST_SPAN:
         return

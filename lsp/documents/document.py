@@ -5,7 +5,7 @@ from pathlib import Path
 
 from lsprotocol import types
 
-from backends.tokens import shared_length
+from backends.tokens import shared_ends
 from completion.text.cursor import MAX_DOCUMENT_LENGTH, CursorContext
 from completion.text.lines import plain
 from completion.workspace.edits import Edit
@@ -81,8 +81,7 @@ class Document:
         if max(len(text), len(self.text)) > CONTEXT_LENGTH:
             return None
         old = str(self.text)
-        start = shared_length(old, text)
-        tail = shared_length(old[start:][::-1], text[start:][::-1])
+        start, tail = shared_ends(old, text)
         removed, new = len(old) - start - tail, text[start : len(text) - tail]
         edit = Edit(self.path, text.count("\n", 0, start), removed, len(new), new.count("\n"))
         return edit if removed <= _LONGEST_EDIT else None

@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterator
 from itertools import islice
 
-from backends.tokens import shared_length
+from backends.tokens import shared_ends
 from completion.next_edit.proposal import File, Proposal, Situation
 from completion.next_edit.replacements import Replacement, diff_of, likeness
 from completion.next_edit.spellings import joint_of, parts_in, respelled
@@ -52,8 +52,7 @@ def _cores(old: list[str], new: list[str]) -> Iterator[tuple[list[str], list[str
     if old == new or len("".join(old)) < 3 or not new:
         return
     yield old, new
-    start = shared_length(old, new)
-    tail = shared_length(old[start:][::-1], new[start:][::-1])
+    start, tail = shared_ends(old, new)
     if start + tail == min(len(old), len(new)):
         start, tail = (start - 1, tail) if start else (start, tail - 1)
     core = old[start : len(old) - tail]
