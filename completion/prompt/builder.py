@@ -47,7 +47,11 @@ class PromptBuilder:
             if context.snippets != prompt.context.snippets:
                 prompt = replace(prompt, variants=())
         elif (context := prompt.context.checked(snapshot)).snippets != prompt.context.snippets:
-            prompt, context = replace(prompt, variants=()), await self._search(prompt, snapshot)
+            stale = {each.path for each in prompt.context.snippets if each not in context.snippets}
+            prompt, context = replace(prompt, variants=()), replace(context, names=None)
+            # A far jump alone puts this file's snippets out of reach, and that is no news.
+            if stale != {cursor.path}:
+                context = await self._search(prompt, snapshot)
         elif config.cross_file and not prompt.anchor.short:
             context = await self._at_once(replace(prompt, context=context), snapshot, not earlier)
         # A team's server cannot be steered.

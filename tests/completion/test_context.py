@@ -1,8 +1,12 @@
 """What enters a prompt from the rest of the repository, and what never does."""
 
+from dataclasses import replace
+
 import pytest
 
 from backends.interface import Marker
+from completion.context.held import Context
+from completion.prompt import builder
 from completion.workspace import walk
 from completion.workspace.edits import Edit
 from completion.workspace.index import NameIndex
@@ -86,6 +90,23 @@ async def test_far_imports_and_headers_come_back(prompt_in):
     far, _, near = (await prompt_in({}, drawn)).partition("<|fim_prefix|>")
     assert "import tomllib\nclass Loader:\n    def load(self, path):\n" in far
     assert "tomllib" not in near
+
+
+async def test_a_key_after_a_far_jump_waits_for_no_search(project, monkeypatch):
+    backend = ScriptedBackend()
+    backend.model = replace(backend.model, prefill_s=0.01)
+    completer = completer_on(backend, root=project, cross_file=True, context_tokens=1024)
+    filler = "".join(f"step_{number}()\n" for number in range(4000))
+    text = f"{filler}lease = acquire_lease(queue)\n{filler[:9000]}\nlease = acquire_"
+    shown = await completer.render(cursor_in(f"{text}‸", path="main.py"))
+    assert "acquire_lease(queue)" in shown.marked("{}")
+
+    searches = []
+    monkeypatch.setattr(builder, "select", lambda *given: searches.append(given) or Context())
+    completer.workspace.put("main", OpenFile("main.py", "python", lambda: f"a = \n{text}"))
+    await completer.complete(cursor_in(f"a = ‸\n{text}", path="main.py"), invoked=False)
+    assert (len(backend.requests), searches) == (1, [])
+    assert "acquire_lease" not in str(backend.requests[0].segments)
 
 
 @pytest.mark.parametrize("is_open", [False, True])
