@@ -16,6 +16,14 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """A file's tests run in one process, and so do all that share VS Code's window."""
+    for item in items:
+        group = "vscode" if item.path.parent.name == "vscode" else item.path.stem
+        item.add_marker(pytest.mark.xdist_group(group))
+
+
 @pytest.fixture(autouse=True)
 def private_settings(tmp_path_factory, monkeypatch):
     """Keeps the developer's own settings and engine apart from those of the tests."""
