@@ -1,16 +1,14 @@
 """Everything between `initialize` and `shutdown`: its routes, settings and commands."""
 
 import asyncio
-from contextlib import suppress
 from dataclasses import asdict
 from functools import partial
 
 from lsprotocol import types
-from pygls.exceptions import JsonRpcException, JsonRpcInvalidParams
+from pygls.exceptions import JsonRpcInvalidParams
 
 from backends.interface import BackendError
 from backends.local.models.catalogue import catalogue
-from backends.tasks import spawn
 from completion.scheduler import Priority
 from lsp import extensions
 from lsp.capabilities import has_menu_snippets, takes_updates
@@ -99,32 +97,35 @@ class Session:
 
     def _initialized(self) -> None:
         if self._abilities.configuration:
-            spawn(self._pull_settings())
+            self._pull_settings()
         watching = self._abilities.did_change_watched_files
         if watching and watching.dynamic_registration:
-            spawn(self._watch_files())
+            self._watch_files()
 
-    async def _watch_files(self) -> None:
+    def _watch_files(self) -> None:
         method, options = types.WORKSPACE_DID_CHANGE_WATCHED_FILES, [{"globPattern": "**/*"}]
         wanted = types.RegistrationParams(
             [types.Registration(method, method, {"watchers": options})]
         )
-        with suppress(JsonRpcException):
-            await self._connection.send_request_async(types.CLIENT_REGISTER_CAPABILITY, wanted)
-            self._documents.is_watched = True
+        self._connection.ask(types.CLIENT_REGISTER_CAPABILITY, wanted, self._watched)
+
+    def _watched(self, _: object) -> None:
+        self._documents.is_watched = True
 
     def _reconfigured(self, params: types.DidChangeConfigurationParams) -> None:
         if isinstance(params.settings, dict) and SECTION in params.settings:
             self._configure(params.settings[SECTION])
         elif self._abilities.configuration:
-            spawn(self._pull_settings())
+            self._pull_settings()
 
-    async def _pull_settings(self) -> None:
+    def _pull_settings(self) -> None:
         wanted = types.ConfigurationParams([types.ConfigurationItem(section=SECTION)])
-        with suppress(JsonRpcException):
-            match await self._connection.send_request_async(types.WORKSPACE_CONFIGURATION, wanted):
-                case [settings]:
-                    self._configure(settings)
+        self._connection.ask(types.WORKSPACE_CONFIGURATION, wanted, self._pulled)
+
+    def _pulled(self, sections: object) -> None:
+        match sections:
+            case [settings]:
+                self._configure(settings)
 
     def _configure(self, settings: object) -> None:
         self._service.configure(settings)

@@ -20,10 +20,11 @@ class DownloadProgress:
         self._status = status
         if self._token is None and status.phase == "downloading":
             self._token = next(self._tokens)
-            self._connection.send_request(
+            self._connection.ask(
                 types.WINDOW_WORK_DONE_PROGRESS_CREATE,
                 types.WorkDoneProgressCreateParams(self._token),
-            ).add_done_callback(lambda reply: None if reply.exception() else self._begin())
+                lambda _: self._begin(),
+            )
         elif self._has_begun and status.phase == "downloading":
             self._send(types.WorkDoneProgressReport(percentage=status.percent))
         elif self._has_begun:

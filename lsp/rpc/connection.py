@@ -65,6 +65,12 @@ class Connection(JsonRPCProtocol):
         if follow := self.after_notifying.get(method):
             follow(params)
 
+    def ask(self, method: str, params: object, on_answer: Callable[[Any], object]) -> None:
+        """Takes the answer before the editor's next message, which awaiting it would not."""
+        self.send_request(method, params).add_done_callback(
+            lambda reply: reply.exception() or _outcome(partial(on_answer, reply.result()))
+        )
+
     def receive(self, body: bytes) -> None:
         if isinstance(body, Skipped):
             self._on_skipped(*map(body.value_of, ("id", "method", "uri")))

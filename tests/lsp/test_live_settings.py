@@ -1,3 +1,5 @@
+from unittest.mock import patch
+
 import pytest
 
 
@@ -33,8 +35,22 @@ async def test_asks_an_editor_that_only_says_something_changed(start_editor, mod
     editor.client.answers["workspace/configuration"] = [{"multiline": "never"}]
     editor.client.notify("workspace/didChangeConfiguration", {"settings": None})
     await editor.client.expect_call("workspace/configuration", since)
-    await editor.status()
     assert await lines_suggested(editor) == 1
+
+
+async def test_an_editors_answer_holds_for_its_very_next_message(start_editor, model_output):
+    editor = await start_editor("--replay", model_output, workspace={"configuration": True})
+    client, held = editor.client, []
+    await client.expect_call("workspace/configuration")
+    since = len(client.received)
+    client.answers["workspace/configuration"] = [{"max_tokens": "many"}]
+    client.notify("workspace/didChangeConfiguration", {"settings": None})
+    # The answer and the request arrive in one piece.
+    with patch.object(client.process.stdin, "write", held.append):
+        await client.expect_call("workspace/configuration", since)
+        status = client.request("infilld/status")
+    client.process.stdin.write(b"".join(held))
+    assert "max_tokens" in (await status)["message"]
 
 
 async def test_a_wrong_setting_keeps_the_last_good_ones(editor):
