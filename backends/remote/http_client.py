@@ -126,11 +126,14 @@ class HttpClient:
         content = json.dumps(body, ensure_ascii=False).encode(errors="replace") if body else None
         request = self._client.build_request("POST" if body else "GET", route, content=content)
         try:
-            return await self._client.send(request, stream=True)
+            response = await self._client.send(request, stream=True)
+            if response.status_code != httpx.codes.BAD_GATEWAY or not retries:
+                return response
+            await response.aclose()
         except (httpx.RemoteProtocolError, httpx.ReadError, httpx.WriteError):
             if not retries:
                 raise
-        # The server may have closed a kept-alive connection just as it was used again.
+        # The server may have closed a kept-alive connection just as we, or a proxy, used it again.
         return await self._send(route, body, retries=retries - 1)
 
     async def _blocks(

@@ -65,6 +65,21 @@ async def test_says_why_backs_off_and_recovers(connect, server, statuses, caplog
     assert KEY not in f"{statuses} {caplog.text}"
 
 
+def hang_up(handler):
+    handler.close_connection = True
+
+
+@pytest.mark.parametrize("lose", [hang_up, FAULTS["502 Bad Gateway"]], ids=["ours", "a proxy's"])
+async def test_a_connection_that_was_just_closed_costs_no_answer(connect, server, lose):
+    def once(handler):
+        server.fault = None
+        lose(handler)
+
+    server.fault = once
+    assert (await ask(connect(server.url), qwen_request())).pieces == [b"ok"]
+    assert len(server.completions) == 2
+
+
 async def test_waits_as_long_as_it_is_told(connect, server):
     backend, server.fault = connect(server.url), lambda h: h.reply(429, "", {"Retry-After": 30})
     for _ in range(2):
